@@ -1,0 +1,1 @@
+"""Learners, query strategies and stopping rules."""

@@ -1,0 +1,1 @@
+"""Tokens and sentences with offsets, features, encoders and their cache."""
