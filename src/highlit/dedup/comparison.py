@@ -1,0 +1,127 @@
+"""Two records set side by side, field by field."""
+
+import re
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from highlit.dedup.agreement import DIFFERENT, PARTLY, SAME, UNKNOWN, Agreement, equality
+from highlit.dedup.authors import Authors, compare_authors, read_authors
+from highlit.dedup.journals import compare_journals
+from highlit.dedup.places import Place, compare_pages, read_doi
+from highlit.dedup.titles import Likeness, Title, likeness, numbered_apart
+from highlit.dedup.words import plain, words
+from highlit.records import Record
+
+_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+_MEETING = re.compile(r"conference(?::| abstract)|meeting abstract|\[abstract", re.IGNORECASE)
+_NOTICE = re.compile(r"erratum|correction|retraction of", re.IGNORECASE)
+_SHORTEST_ABSTRACT = 100  # letters; less is a placeholder such as "No abstract available"
+_LONGEST_ABSTRACT = 2000  # characters that are compared
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """A record's fields, each in the form in which it is compared."""
+
+    title: Title
+    authors: Authors
+    year: int
+    journal: str
+    place: Place
+    doi: str
+    url: str
+    text: str
+    meeting: bool
+    notice: bool
+
+    @classmethod
+    def of(cls, record: Record) -> "Profile":
+        citation = record.citation
+        year = _YEAR.search(citation.year)
+        return cls(
+            title=Title.of(record.title),
+            authors=read_authors(citation.authors),
+            year=int(year[0]) if year else 0,
+            journal=citation.journal,
+            place=Place.of(citation),
+            doi=read_doi(citation.doi),
+            url=citation.url,
+            text=record.text,
+            meeting=bool(_MEETING.search(f"{citation.kind} {citation.journal} {record.title}")),
+            notice=bool(_NOTICE.search(citation.kind)),
+        )
+
+
+class Comparison:
+    def __init__(self, a: Profile, b: Profile) -> None:
+        self.a, self.b = a, b
+        self.title = likeness(a.title, b.title)
+        self.authors = compare_authors(a.authors, b.authors)
+        self.year = _compare_years(a.year, b.year)
+        self.journal = compare_journals(a.journal, b.journal)
+        self.volume = equality(a.place.volume, b.place.volume)
+        self.issue = equality(a.place.issue, b.place.issue)
+        self.pages = compare_pages(a.place.pages, b.place.pages)
+        self.doi = equality(a.doi, b.doi)
+        self._abstract: Agreement | None = None
+
+    @property
+    def abstract(self) -> Agreement:
+        """Dearer than all the other fields together, so compared only when a rule asks."""
+        if self._abstract is None:
+            self._abstract = _compare_abstracts(self.a.text, self.b.text)
+        return self._abstract
+
+    @property
+    def other_kind(self) -> bool:
+        """An article and its erratum or reply, or two parts of a series."""
+        a, b = self.a.title, self.b.title
+        return (
+            a.notices != b.notices
+            or (self.title != Likeness.SAME or a.parts != b.parts)
+            and numbered_apart(a, b)
+        )
+
+    @property
+    def distinctive(self) -> bool:
+        return self.a.title.distinctive and self.b.title.distinctive
+
+    @property
+    def same_place(self) -> bool:
+        return self.volume == SAME and self.pages == SAME and self.year != DIFFERENT
+
+    @property
+    def shared_pages(self) -> int:
+        """How many pages both records say they cover. Letters and abstracts share one or two with others."""
+        a, b = self.a.place.pages, self.b.place.pages
+        return a.count if self.same_place and a.last == b.last else 0
+
+    @property
+    def meeting(self) -> bool:
+        return any(side.meeting or side.place.supplement for side in (self.a, self.b))
+
+    @property
+    def abstract_and_article(self) -> bool:
+        """One is from a meeting or a supplement, and the other is a full paper in a regular issue."""
+        marked = [side.meeting or side.place.supplement for side in (self.a, self.b)]
+        other = self.b if marked[0] else self.a
+        return marked[0] != marked[1] and other.place.pages.count > 2
+
+
+def _compare_years(a: int, b: int) -> Agreement:
+    """PARTLY for neighbouring years: a paper is often online the year before it is in print."""
+    if not a or not b:
+        return UNKNOWN
+    return {0: SAME, 1: PARTLY}.get(abs(a - b), DIFFERENT)
+
+
+def _compare_abstracts(a: str, b: str) -> Agreement:
+    if a == b and len(a) >= 2 * _SHORTEST_ABSTRACT:
+        return SAME
+    short, long = sorted(("".join(words(plain(text[:_LONGEST_ABSTRACT]))) for text in (a, b)), key=len)
+    if len(short) < _SHORTEST_ABSTRACT:
+        return UNKNOWN
+    # Cut to one length, since databases append copyright lines or truncate.
+    score = fuzz.ratio(short, long[: len(short)])
+    return SAME if score >= 95 else PARTLY if score >= 80 else DIFFERENT

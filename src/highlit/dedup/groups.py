@@ -1,0 +1,154 @@
+"""From pairs of records to works, without chaining two works through a record that fits both."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, product
+
+from highlit.dedup.candidates import Pair, candidates
+from highlit.dedup.comparison import Comparison, Profile
+from highlit.dedup.rules import Proof, conflicts, doubt, proof
+from highlit.records import Record
+
+_WITNESSES = 8  # the fullest distinct records of a work speak for it, which bounds the cost of a huge group
+_AMBIGUOUS = "They agree, but one of them also fits another work."
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """Positions of records: groups that are one work, and pairs for a person, each with the reason."""
+
+    certain: list[list[int]]
+    doubtful: list[tuple[int, int, str]]
+
+
+def find(
+    records: Sequence[Record],
+    new_from: int = 0,
+    apart: Iterable[Pair] = (),
+    together: Iterable[Sequence[int]] = (),
+) -> Matches:
+    """The duplicates that involve a record at `new_from` or later.
+
+    `apart` holds pairs that a person separated, and `together` the groups that are merged already. A group
+    is returned, with its old members, only if it grew.
+    """
+    works = _Works(records, apart, together)
+    proven: dict[Proof, list[Pair]] = defaultdict(list)
+    doubts = []
+    for i, j in candidates(records, new_from):
+        comparison = works.compare(i, j)
+        if strength := proof(comparison):
+            proven[strength].append((i, j))
+        elif why := doubt(comparison):
+            doubts.append((i, j, why))
+    for strength in (Proof.LOCATED, Proof.DESCRIBED):
+        works.join_unambiguous(proven[strength])
+        doubts += [(i, j, _AMBIGUOUS) for i, j in proven[strength]]
+    return Matches(works.grown(), works.still_open(doubts))
+
+
+def fullest(records: Sequence[Record]) -> int:
+    """The position of the record to keep: one with an abstract, then the most complete, then the first."""
+    return max(range(len(records)), key=lambda i: _fullness(records[i]))
+
+
+def _fullness(record: Record) -> tuple[bool, bool, int, int]:
+    c = record.citation
+    known = (c.authors, c.year, c.journal, c.volume, c.issue, c.pages, c.doi)
+    # Counted in steps of 200 characters, a cut-off abstract loses but a copyright line seldom wins.
+    return (
+        bool(record.text.strip()),
+        bool(record.title.strip()),
+        len(record.text) // 200,
+        sum(map(bool, known)),
+    )
+
+
+class _Works:
+    """Disjoint sets of records, each named by one of its members."""
+
+    def __init__(
+        self, records: Sequence[Record], apart: Iterable[Pair], together: Iterable[Sequence[int]]
+    ) -> None:
+        self._profile = cache(lambda i: Profile.of(records[i]))
+        self._work: dict[int, int] = {}
+        self._members: dict[int, list[int]] = {}
+        self._witnesses: dict[int, list[Profile]] = {}
+        self._grown: set[int] = set()
+        for group in filter(None, together):
+            self._members[group[0]] = list(group)
+            self._work.update(dict.fromkeys(group, group[0]))
+        self._apart: dict[int, set[int]] = defaultdict(set)
+        for i, j in apart:
+            self._apart[self._of(i)].add(j)
+            self._apart[self._of(j)].add(i)
+
+    def compare(self, i: int, j: int) -> Comparison:
+        return Comparison(self._profile(i), self._profile(j))
+
+    def join_unambiguous(self, pairs: list[Pair]) -> None:
+        """Join the pairs, except around a work that fits two works which exclude each other."""
+        fits = defaultdict(set)
+        for a, b in ((self._of(i), self._of(j)) for i, j in pairs):
+            if a != b and not self._separated(a, b):
+                fits[a].add(b)
+                fits[b].add(a)
+        proven = set(pairs)
+        vague = {work for work, others in fits.items() if self._any_clash(others, proven)}
+        for i, j in [pair for pair in pairs if vague.isdisjoint(map(self._of, pair))]:
+            a, b = self._of(i), self._of(j)
+            if a != b and not self._separated(a, b) and not self._clash(a, b, proven):
+                self._join(a, b)
+
+    def grown(self) -> list[list[int]]:
+        return sorted(sorted(self._members[work]) for work in set(map(self._of, self._grown)))
+
+    def still_open(self, doubts: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+        """One question for each two works."""
+        questions: dict[frozenset[int], tuple[int, int, str]] = {}
+        for i, j, why in doubts:
+            a, b = self._of(i), self._of(j)
+            if a != b and not self._separated(a, b):
+                questions.setdefault(frozenset((a, b)), (i, j, why))
+        return sorted(questions.values())
+
+    def _of(self, i: int) -> int:
+        return self._work.get(i, i)
+
+    def _separated(self, a: int, b: int) -> bool:
+        return a in self._apart and any(self._of(i) == b for i in self._apart[a])
+
+    def _any_clash(self, works: set[int], proven: set[Pair]) -> bool:
+        return any(self._clash(a, b, proven) for a, b in combinations(sorted(works), 2))
+
+    def _clash(self, a: int, b: int, proven: set[Pair]) -> bool:
+        if a not in self._members and b not in self._members and (min(a, b), max(a, b)) in proven:
+            return False
+        comparisons = (Comparison(x, y) for x, y in product(self._speakers(a), self._speakers(b)))
+        return any(c.other_kind or conflicts(c) for c in comparisons)
+
+    def _speakers(self, work: int) -> list[Profile]:
+        if work not in self._witnesses:
+            self._witnesses[work] = _best(map(self._profile, self._members.get(work, [work])))
+        return self._witnesses[work]
+
+    def _join(self, a: int, b: int) -> None:
+        if len(self._members.get(a, ())) < len(self._members.get(b, ())):
+            a, b = b, a
+        self._witnesses[a] = _best(self._speakers(a) + self._speakers(b))
+        del self._witnesses[b]
+        moved = self._members.pop(b, [b])
+        self._members.setdefault(a, [a]).extend(moved)
+        self._work.update(dict.fromkeys(moved, a))
+        if b in self._apart:
+            self._apart[a] |= self._apart.pop(b)
+        self._grown.add(a)
+
+
+def _best(profiles: Iterable[Profile]) -> list[Profile]:
+    def known(p: Profile) -> int:
+        return sum(map(bool, (p.authors, p.year, p.journal, p.place.volume, p.place.pages.first, p.doi)))
+
+    return sorted(dict.fromkeys(profiles), key=known, reverse=True)[:_WITNESSES]

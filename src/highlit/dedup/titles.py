@@ -1,0 +1,153 @@
+"""Titles without the notes that databases add, and how alike two of them are."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA, Indel
+
+from highlit.dedup.words import FILLERS, plain, words
+
+LONGEST = 600  # characters of a title that are compared
+_LEAST_WORDS = 4  # content words that make a title its own rather than a heading
+_LEAST_CHARACTERS = 10  # the same for scripts without spaces
+
+# "[Review] [45 refs]", "[German]", and the pointers from an article to its erratum or comments.
+_POINTER = re.compile(
+    r"\[\s*(?:published )?(?:errat\w+|retract\w+|corrected|comments?|reprint|see)\b"
+    r"[^\]]{0,40}?\b(?:in|see|comments?)\b.*|\.\.\.\s*(?:\[|\S.{0,80}?(?:19|20)\d\d[^;]{0,12};).*",
+    re.IGNORECASE | re.DOTALL,
+)
+_NOTE = re.compile(
+    r"(?:\[[^\[\]]*\]|\((?:provisional abstract|structured abstract|review|abstract)\))$", re.IGNORECASE
+)
+# An erratum cites its article: "(vol 12, pg 34, 2009)" or "(Journal (2009) 12 (34-38))".
+_CITED = re.compile(
+    r"\((?:vol\.? \w+, pg|retraction of|[^()]{3,120}\((?:19|20)\d\d\),? \d).*", re.IGNORECASE | re.DOTALL
+)
+_LABEL = re.compile(
+    r"^\W*(?:erratum|corrigendum|(?:\w+ )?correction)(?: to| for)?\s*[:\-–\"“]", re.IGNORECASE
+)
+_NOTICES = {
+    "erratum": re.compile(r"\b(?:errat(?:um|a)|corrigend(?:um|a)|corrections?|addendum)\b"),
+    "retraction": re.compile(r"\b(?:retraction|expression of concern)\b"),
+    "reply": re.compile(
+        r"\b(?:repl(?:y|ies)|responds?|rejoinder|(?:authors?|s|in) response)\b|^response\b|response$"
+    ),
+    "comment": re.compile(
+        r"^(?:re|more on|letter)\b|\b(?:comments? (?:on|to)|commentary|editorial comment)\b"
+    ),
+}
+_PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+|[ivx]+|one|two|three|four|[a-d])\b")
+_NUMERALS = {
+    name: str(number)
+    for names in ("i ii iii iv v vi vii viii ix x", "one two three four five six seven eight nine ten")
+    for number, name in enumerate(names.split(), start=1)
+}
+_BRITISH = re.compile(r"[ao](?=e)|(?<=o)u")
+
+
+class Likeness(IntEnum):
+    DIFFERENT = 0
+    SIMILAR = 1  # some words differ
+    EXTENDED = 2  # one adds a subtitle or a section's name
+    RESPELT = 3  # only spelling and filler words differ
+    SAME = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    words: tuple[str, ...]
+    key: str
+    notices: frozenset[str]
+    parts: frozenset[str]
+    distinctive: bool
+
+    @classmethod
+    def of(cls, raw: str) -> "Title":
+        own = _POINTER.sub("", plain(raw[:LONGEST]))
+        said = " ".join(words(own))
+        notices = {name for name, pattern in _NOTICES.items() if pattern.search(said)}
+        if _CITED.search(own) and "retraction" not in notices:
+            notices.add("erratum")
+        parts = frozenset(_NUMERALS.get(part, part) for part in _PART.findall(said))
+        kept = _bare_words(raw)
+        return cls(tuple(kept), "".join(kept), frozenset(notices), parts, _distinctive(kept))
+
+
+def title_key(raw: str) -> str:
+    """`Title.key` alone, which is cheap enough to compute for every record."""
+    return "".join(_bare_words(raw))
+
+
+def _bare_words(raw: str) -> list[str]:
+    text = plain(raw[:LONGEST])
+    if "[" in text or "(" in text or "..." in text:
+        text = _CITED.sub("", _POINTER.sub("", text)).rstrip(" .")
+        # A translated title is itself in brackets, so the first brackets stay.
+        while (note := _NOTE.search(text)) and note.start():
+            text = text[: note.start()].rstrip(" .")
+    return words(_LABEL.sub("", text))
+
+
+def _distinctive(kept: list[str]) -> bool:
+    unspaced = sum(character >= "\u0e00" for word in kept if not word.isascii() for character in word)
+    return len(set(kept) - FILLERS) >= _LEAST_WORDS or unspaced >= _LEAST_CHARACTERS
+
+
+def resemble(a: str, b: str) -> bool:
+    """Whether two title keys are worth a closer look."""
+    return bool(fuzz.ratio(a, b, score_cutoff=80)) or _extends(a, b)
+
+
+def _extends(a: str, b: str) -> bool:
+    short, long = (a, b) if len(a) < len(b) else (b, a)
+    return len(short) >= 15 and (long.startswith(short) or long.endswith(short))
+
+
+def likeness(a: Title, b: Title) -> Likeness:
+    if not a.key or not b.key:
+        return Likeness.DIFFERENT
+    if a.key == b.key:
+        return Likeness.SAME
+    if not resemble(a.key, b.key):
+        return Likeness.DIFFERENT
+    if all(_respelt(*change) for change in _changes(a, b)):
+        return Likeness.RESPELT
+    return Likeness.EXTENDED if _extends(a.key, b.key) else Likeness.SIMILAR
+
+
+def _changes(a: Title, b: Title) -> list[tuple[str, str]]:
+    """The stretches in which the titles differ, as pairs of run-together words."""
+    left, right = _spelling(a), _spelling(b)
+    changes, i, j = [], 0, 0
+    for block in Indel.opcodes(left, right).as_matching_blocks():
+        changes.append(("".join(left[i : block.a]), "".join(right[j : block.b])))
+        i, j = block.a + block.size, block.b + block.size
+    return changes
+
+
+def _spelling(title: Title) -> list[str]:
+    kept = (_NUMERALS.get(word, word) for word in title.words if word not in FILLERS)
+    return [_BRITISH.sub("", word).replace("z", "s") if len(word) > 4 else word for word in kept]
+
+
+def _respelt(a: str, b: str) -> bool:
+    """One slip in a long word. A number, a short word or a prefix (micro-, macro-) changes the meaning."""
+    if a == b:
+        return True
+    alphabetic = (a + b).isalpha() and (a + b).isascii()
+    return alphabetic and min(len(a), len(b)) >= 6 and a[:2] == b[:2] and OSA.distance(a, b) <= 1
+
+
+def numbered_apart(a: Title, b: Title) -> bool:
+    """Parts I and II, or the reports of 2019 and 2020."""
+    if a.parts != b.parts:
+        return True
+    left, right = _numbers(a), _numbers(b)
+    return a.key != b.key and bool(left - right) and bool(right - left)
+
+
+def _numbers(title: Title) -> set[str]:
+    return set(re.findall(r"\d+", " ".join(_NUMERALS.get(word, word) for word in title.words)))
