@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from highlit.dedup.agreement import DIFFERENT, PARTLY, SAME, UNKNOWN, Agreement
 from highlit.dedup.words import plain, words
 
-Name = frozenset[str]
+Name = tuple[str, ...]
 Authors = tuple[Name, ...]
 
 MOST = 12  # databases cut long lists at different places, so the rest says little
@@ -34,7 +34,7 @@ def _name(person: str) -> Name:
     if not person.isupper():
         person = _INITIALS.sub(" ", person)
     kept = (word for word in words(person.replace("'", "")) if len(word) > 1 and word not in _NO_NAME)
-    return frozenset(_UMLAUT.sub("", word) for word in kept)
+    return tuple(sorted(_UMLAUT.sub("", word) for word in kept))
 
 
 def compare_authors(a: Authors, b: Authors) -> Agreement:
@@ -51,7 +51,7 @@ def compare_authors(a: Authors, b: Authors) -> Agreement:
 
 
 def _same_person(a: Name, b: Name) -> bool:
-    return a <= b or b <= a or _within(a, b) or _within(b, a)
+    return a == b or _within(a, b) or _within(b, a)
 
 
 def _within(a: Name, b: Name) -> bool:

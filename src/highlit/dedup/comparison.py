@@ -8,14 +8,17 @@ from rapidfuzz import fuzz
 from highlit.dedup.agreement import DIFFERENT, PARTLY, SAME, UNKNOWN, Agreement, equality
 from highlit.dedup.authors import Authors, compare_authors, read_authors
 from highlit.dedup.journals import compare_journals
-from highlit.dedup.places import Place, compare_pages, read_doi
-from highlit.dedup.titles import Likeness, Title, likeness, numbered_apart
+from highlit.dedup.places import Place, compare_issues, compare_pages, read_doi
+from highlit.dedup.titles import Title, likeness, numbered_apart
 from highlit.dedup.words import plain, words
 from highlit.records import Record
 
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 _MEETING = re.compile(r"conference(?::| abstract)|meeting abstract|\[abstract", re.IGNORECASE)
 _NOTICE = re.compile(r"erratum|correction|retraction of", re.IGNORECASE)
+ARTICLE_PAGES = 3  # two works do not both cover the same three pages
+_MOST_PAGES = 40  # of an article whose pages identify it
+_LONG_TITLE = 60  # letters
 _SHORTEST_ABSTRACT = 100  # letters; less is a placeholder such as "No abstract available"
 _LONGEST_ABSTRACT = 2000  # characters that are compared
 
@@ -61,7 +64,7 @@ class Comparison:
         self.year = _compare_years(a.year, b.year)
         self.journal = compare_journals(a.journal, b.journal)
         self.volume = equality(a.place.volume, b.place.volume)
-        self.issue = equality(a.place.issue, b.place.issue)
+        self.issue = compare_issues(a.place, b.place)
         self.pages = compare_pages(a.place.pages, b.place.pages)
         self.doi = equality(a.doi, b.doi)
         self._abstract: Agreement | None = None
@@ -79,8 +82,8 @@ class Comparison:
         a, b = self.a.title, self.b.title
         return (
             a.notices != b.notices
-            or (self.title != Likeness.SAME or a.parts != b.parts)
-            and numbered_apart(a, b)
+            or a.parts != b.parts
+            or (self.shared_pages < ARTICLE_PAGES and numbered_apart(a, b))
         )
 
     @property
@@ -88,14 +91,29 @@ class Comparison:
         return self.a.title.distinctive and self.b.title.distinctive
 
     @property
+    def long_titles(self) -> bool:
+        return min(len(self.a.title.key), len(self.b.title.key)) >= _LONG_TITLE
+
+    @property
     def same_place(self) -> bool:
-        return self.volume == SAME and self.pages == SAME and self.year != DIFFERENT
+        return self.pages == SAME and self._same_volume
+
+    @property
+    def pinned(self) -> bool:
+        return self.doi == SAME or self.same_place
 
     @property
     def shared_pages(self) -> int:
-        """How many pages both records say they cover. Letters and abstracts share one or two with others."""
+        """How many pages both records cover, if they end together. Letters and abstracts share one or two."""
         a, b = self.a.place.pages, self.b.place.pages
-        return a.count if self.same_place and a.last == b.last else 0
+        # Online-only papers all start at 1, and some databases give an abstract its whole session's pages.
+        own = all(pages.first > 1 and pages.count <= _MOST_PAGES for pages in (a, b))
+        return min(a.count, b.count) if own and a.last == b.last and self._same_volume else 0
+
+    @property
+    def _same_volume(self) -> bool:
+        # The volume field is often damaged; the journal and year then say the same.
+        return (self.volume == SAME and self.year != DIFFERENT) or (self.journal == SAME == self.year)
 
     @property
     def meeting(self) -> bool:
@@ -106,7 +124,7 @@ class Comparison:
         """One is from a meeting or a supplement, and the other is a full paper in a regular issue."""
         marked = [side.meeting or side.place.supplement for side in (self.a, self.b)]
         other = self.b if marked[0] else self.a
-        return marked[0] != marked[1] and other.place.pages.count > 2
+        return marked[0] != marked[1] and other.place.pages.count >= ARTICLE_PAGES
 
 
 def _compare_years(a: int, b: int) -> Agreement:

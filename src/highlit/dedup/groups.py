@@ -12,6 +12,7 @@ from highlit.dedup.rules import Proof, conflicts, doubt, proof
 from highlit.records import Record
 
 _WITNESSES = 8  # the fullest distinct records of a work speak for it, which bounds the cost of a huge group
+_RIVALS = 50  # works that one record fits, of which each two are compared
 _AMBIGUOUS = "They agree, but one of them also fits another work."
 
 
@@ -95,11 +96,13 @@ class _Works:
             if a != b and not self._separated(a, b):
                 fits[a].add(b)
                 fits[b].add(a)
-        proven = set(pairs)
-        vague = {work for work, others in fits.items() if self._any_clash(others, proven)}
+        known = dict.fromkeys((pair for pair in pairs if self._members.keys().isdisjoint(pair)), False)
+        vague = {work for work, others in fits.items() if self._any_clash(others, known)}
         for i, j in [pair for pair in pairs if vague.isdisjoint(map(self._of, pair))]:
             a, b = self._of(i), self._of(j)
-            if a != b and not self._separated(a, b) and not self._clash(a, b, proven):
+            if a == b or self._separated(a, b):
+                continue
+            if self._members.keys().isdisjoint((a, b)) or not self._clash(a, b):
                 self._join(a, b)
 
     def grown(self) -> list[list[int]]:
@@ -120,14 +123,17 @@ class _Works:
     def _separated(self, a: int, b: int) -> bool:
         return a in self._apart and any(self._of(i) == b for i in self._apart[a])
 
-    def _any_clash(self, works: set[int], proven: set[Pair]) -> bool:
-        return any(self._clash(a, b, proven) for a, b in combinations(sorted(works), 2))
+    def _any_clash(self, works: set[int], known: dict[Pair, bool]) -> bool:
+        for pair in combinations(sorted(works)[:_RIVALS], 2):
+            if pair not in known:
+                known[pair] = self._clash(*pair)
+            if known[pair]:
+                return True
+        return False
 
-    def _clash(self, a: int, b: int, proven: set[Pair]) -> bool:
-        if a not in self._members and b not in self._members and (min(a, b), max(a, b)) in proven:
-            return False
-        comparisons = (Comparison(x, y) for x, y in product(self._speakers(a), self._speakers(b)))
-        return any(c.other_kind or conflicts(c) for c in comparisons)
+    def _clash(self, a: int, b: int) -> bool:
+        pairs = product(self._speakers(a), self._speakers(b))
+        return any(c.other_kind or conflicts(c) for c in (Comparison(x, y) for x, y in pairs if x != y))
 
     def _speakers(self, work: int) -> list[Profile]:
         if work not in self._witnesses:

@@ -3,35 +3,40 @@
 import re
 from functools import lru_cache
 
+from rapidfuzz import fuzz
+
 from highlit.dedup.agreement import DIFFERENT, PARTLY, SAME, UNKNOWN, Agreement
-from highlit.dedup.words import FILLERS, plain, words
+from highlit.dedup.words import FILLERS, one_spelling, plain, words
 
 Journal = tuple[str, ...]
 
-# What follows the name: a subtitle, a place, a translation, or Embase's account of a meeting.
-_AFTER = re.compile(r"\.\s*Conference\b|[:(\[=]| / ")
+# What follows the name: a place, a translation, a long subtitle, or Embase's account of a meeting.
+# A short subtitle is kept, since it names a sister journal: "Circulation: Heart Failure".
+_AFTER = re.compile(r"[(\[=]| / |:(?=(?:\W+\w+){4})")
+_MEETING = re.compile(r"\.\s*Conference\b")
 _FILLERS = FILLERS - {"a"} | {"de", "der", "des", "du", "et", "fur", "la", "und", "y"}
 
 
 @lru_cache(maxsize=1 << 14)
-def read_journal(written: str) -> tuple[Journal, Journal]:
-    """The name proper, and all that was written."""
-    text = plain(written[:300])
-    return _words(_AFTER.split(text)[0]) or _words(text), _words(text)
+def _read(written: str) -> tuple[Journal, Journal, str]:
+    """The name proper, the name with all that follows it, and the meeting."""
+    text, *meeting = _MEETING.split(plain(written[:300]))
+    return _words(_AFTER.split(text)[0]) or _words(text), _words(text), " ".join(_words(" ".join(meeting)))
 
 
 def _words(text: str) -> Journal:
-    return tuple(word for word in words(text.replace("'", "")) if word not in _FILLERS)
+    return tuple(one_spelling(word) for word in words(text.replace("'", "")) if word not in _FILLERS)
 
 
 @lru_cache(maxsize=1 << 14)
 def compare_journals(a: str, b: str) -> Agreement:
     """PARTLY if one name begins the other: it may be a longer form, or a sister journal."""
-    (name_a, all_a), (name_b, all_b) = read_journal(a), read_journal(b)
+    (name_a, all_a, meeting_a), (name_b, all_b, meeting_b) = _read(a), _read(b)
     if not name_a or not name_b:
         return UNKNOWN
-    pairs = [(x, y) for x in (name_a, all_a) for y in (name_b, all_b)]
-    if any(_same_name(x, y) for x, y in pairs):
+    if meeting_a and meeting_b and fuzz.token_set_ratio(meeting_a, meeting_b) < 90:
+        return DIFFERENT
+    if any(_same_name(x, y) for x in (name_a, all_a) for y in (name_b, all_b)):
         return SAME
     return PARTLY if all(map(_same_word, name_a, name_b)) else DIFFERENT
 
@@ -47,7 +52,8 @@ def _initials(short: Journal, long: Journal) -> bool:
 
 
 def _same_word(a: str, b: str) -> bool:
-    """ "Natl" stands for "National", and "Gynecol" for "Gynaecology"."""
+    """An abbreviation cuts a word short or, if it is brief like Natl and Jpn, leaves letters out."""
     short, long = sorted((a, b), key=len)
     letters = iter(long)
-    return short[0] == long[0] and all(letter in letters for letter in short)
+    contracted = len(short) <= 5 and short[0] == long[0] and all(letter in letters for letter in short)
+    return contracted or long.startswith(short)

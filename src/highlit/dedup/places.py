@@ -4,15 +4,17 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from highlit.dedup.agreement import DIFFERENT, PARTLY, SAME, UNKNOWN, Agreement
+from highlit.dedup.agreement import DIFFERENT, PARTLY, SAME, UNKNOWN, Agreement, equality
 from highlit.records import Citation
 
 LONGEST = 200  # characters read of each field
 
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
-_VOLUME = re.compile(r"\s*(?:vol(?:ume)?\.?\s*)?0*(\d+)(?![\d)])", re.IGNORECASE)
+# The end of the journal's name can spill into the volume: "Drug Discovery. 9".
+_VOLUME = re.compile(r"\s*(?:vol(?:ume)?\s*|(?!sup)[^\d(]+\.\s*)?0*(\d+)(?![\d)])", re.IGNORECASE)
 _ISSUE = re.compile(r"\s*(?:(?:no|issue)\.?\s*)?0*(\d+)", re.IGNORECASE)
 _SUPPLEMENT = re.compile(r"sup|\bs\d|\ds\b|abstr|sp\. iss|^\d+\)", re.IGNORECASE)
+_SUPPLEMENT_NUMBER = re.compile(r".*?\bs(?:up[a-z]*)?[\s._]*(\d+)", re.IGNORECASE)
 _PAGES = re.compile(
     r"\s*(?:pp?\.\s*)?([A-Za-z]*)[ -]?(\d{1,12})[A-Za-z]?(?:\s*[-‐-―]+\s*[A-Za-z]*(\d{1,12}))?"
 )
@@ -72,6 +74,7 @@ class Place:
     issue: str
     pages: Pages
     supplement: bool
+    supplement_number: str
 
     @classmethod
     def of(cls, citation: Citation) -> "Place":
@@ -80,8 +83,21 @@ class Place:
             issue, pages = "", issue
         found = Pages.of(pages)
         supplement = any(map(_SUPPLEMENT.search, (volume, issue))) or found.prefix == "S"
-        issue = "" if _DATE.search(issue) else _number(_ISSUE, issue)
-        return cls(_number(_VOLUME, volume), issue, found, supplement or pages.startswith("Suppl"))
+        return cls(
+            volume=_number(_VOLUME, volume),
+            issue="" if _DATE.search(issue) else _number(_ISSUE, issue),
+            pages=found,
+            supplement=supplement or pages.startswith("Suppl"),
+            supplement_number=_number(_SUPPLEMENT_NUMBER, f"{volume} {issue}"),
+        )
+
+
+def compare_issues(a: Place, b: Place) -> Agreement:
+    if equality(a.supplement_number, b.supplement_number) == DIFFERENT:
+        return DIFFERENT
+    if any(not x.pages.first and x.issue == str(y.pages.first) for x, y in ((a, b), (b, a))):
+        return UNKNOWN  # an article number in the issue's field
+    return equality(a.issue, b.issue)
 
 
 def place_key(citation: Citation) -> str:

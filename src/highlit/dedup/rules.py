@@ -3,11 +3,10 @@
 from enum import IntEnum
 
 from highlit.dedup.agreement import DIFFERENT, PARTLY, SAME, UNKNOWN
-from highlit.dedup.comparison import Comparison
+from highlit.dedup.comparison import ARTICLE_PAGES, Comparison
 from highlit.dedup.titles import Likeness
 
-_ARTICLE_PAGES = 3  # two works do not both cover the same three pages
-_LONG_ARTICLE_PAGES = 5  # nor does an exchange of letters run to five
+_LONG_ARTICLE_PAGES = 5  # an exchange of letters, which may have one title and range, is shorter
 
 
 class Proof(IntEnum):
@@ -18,16 +17,15 @@ class Proof(IntEnum):
 
 def conflicts(c: Comparison) -> list[str]:
     """The fields that speak for two works. One is enough to prevent a merge, even through a third record."""
-    pinned = c.same_place or c.doi == SAME
     found = {
         "DOIs": c.doi == DIFFERENT,
         "years": _years_conflict(c),
-        "journals": c.journal == DIFFERENT and not pinned,
-        "volumes": c.volume == DIFFERENT and not (c.doi == SAME and c.pages != DIFFERENT),
-        "issues": c.issue == DIFFERENT and c.doi != SAME and not (c.same_place and c.distinctive),
+        "journals": c.journal == DIFFERENT and not c.pinned,
+        "volumes": c.volume == DIFFERENT and not _misnumbered(c),
+        "issues": c.issue == DIFFERENT and not _misnumbered(c),
         "pages": c.pages == DIFFERENT and not _repaginated(c),
         "authors": c.authors == DIFFERENT and not _one_article(c),
-        "publication types": not pinned and _types_conflict(c),
+        "publication types": not c.pinned and _types_conflict(c),
     }
     return [field for field, differs in found.items() if differs]
 
@@ -44,6 +42,11 @@ def _ahead_of_print(c: Comparison) -> bool:
     return unplaced and bool(late.place.volume) and c.journal == SAME and c.abstract == SAME
 
 
+def _misnumbered(c: Comparison) -> bool:
+    """A column keeps its heading, author and page from issue to issue, so the title must be its own."""
+    return c.doi == SAME or (c.same_place and c.distinctive)
+
+
 def _repaginated(c: Comparison) -> bool:
     """Online, a paper starts at page 1. A DOI alone proves little: a whole supplement can share one."""
     return c.doi == SAME and (1 in (c.a.place.pages.first, c.b.place.pages.first) or c.abstract == SAME)
@@ -51,9 +54,8 @@ def _repaginated(c: Comparison) -> bool:
 
 def _one_article(c: Comparison) -> bool:
     """Beyond doubt, even if one database names the study group and the other its members."""
-    pinned = c.same_place or c.doi == SAME
     titled = c.title >= Likeness.RESPELT and c.distinctive
-    return pinned and titled and (c.shared_pages >= _LONG_ARTICLE_PAGES or c.abstract == SAME)
+    return c.pinned and titled and (c.shared_pages >= _LONG_ARTICLE_PAGES or c.abstract == SAME)
 
 
 def _types_conflict(c: Comparison) -> bool:
@@ -69,29 +71,34 @@ def proof(c: Comparison) -> Proof:
 
 
 def _located(c: Comparison) -> bool:
-    if not (c.same_place or c.doi == SAME):
+    if not c.pinned and c.shared_pages < ARTICLE_PAGES:
         return False
     if c.title >= Likeness.RESPELT:
-        return _same_text_there(c)
-    if c.authors != SAME or c.title == Likeness.DIFFERENT:
-        return False
-    # One team often has several abstracts with like titles on a page, so there the title must match.
-    if c.shared_pages >= _ARTICLE_PAGES and (c.doi == SAME or c.journal >= PARTLY):
-        return c.title == Likeness.EXTENDED or c.abstract != DIFFERENT
-    return c.title == Likeness.EXTENDED and (c.abstract == SAME or (c.shared_pages == 2 and not c.meeting))
+        return _same_title_there(c)
+    return c.title != Likeness.DIFFERENT and c.authors == SAME and _retitled_there(c)
 
 
-def _same_text_there(c: Comparison) -> bool:
+def _same_title_there(c: Comparison) -> bool:
     """The title and the place match. A letter and its reply can share both, so the authors decide."""
-    if c.shared_pages >= _ARTICLE_PAGES and c.distinctive:
+    if c.distinctive and c.shared_pages >= ARTICLE_PAGES and c.authors != PARTLY:
         return True
+    exact = c.distinctive and c.title == Likeness.SAME and c.same_place
     if c.authors == SAME:
-        exact = c.title == Likeness.SAME and c.distinctive and c.pages == SAME
         return exact or c.abstract != DIFFERENT
-    if c.authors == UNKNOWN and c.distinctive and c.title == Likeness.SAME and c.abstract != DIFFERENT:
-        # With authors on one side only, the nameless record may be a reply or an erratum.
-        return c.abstract == SAME or (c.same_place and c.journal != DIFFERENT) or c.pages == UNKNOWN
-    return c.abstract == SAME
+    if c.authors == UNKNOWN:
+        return (exact and c.journal != DIFFERENT and c.abstract != DIFFERENT) or c.abstract == SAME
+    no_letter = c.meeting or c.shared_pages > ARTICLE_PAGES
+    return (c.distinctive and no_letter and c.same_place and c.abstract != DIFFERENT) or c.abstract == SAME
+
+
+def _retitled_there(c: Comparison) -> bool:
+    """One team often has several abstracts with like titles on one page, so a page is not enough."""
+    if c.shared_pages >= ARTICLE_PAGES and (c.doi == SAME or c.journal >= PARTLY):
+        return c.abstract == SAME or (c.abstract != DIFFERENT and not (c.a.meeting or c.b.meeting))
+    if c.title != Likeness.EXTENDED or c.abstract == DIFFERENT:
+        return False
+    cut_short = c.same_place and c.a.authors == c.b.authors and c.long_titles
+    return cut_short or (c.shared_pages == 2 and not c.meeting) or c.abstract == SAME
 
 
 def _described(c: Comparison) -> bool:
@@ -99,27 +106,30 @@ def _described(c: Comparison) -> bool:
         return c.abstract == SAME and c.a.text == c.b.text
     if c.title < Likeness.RESPELT or c.abstract == DIFFERENT:
         return False
-    same_journal = c.journal == SAME or (c.journal == PARTLY and c.volume == SAME)
+    if not c.a.journal and not c.b.journal:
+        return _copies(c)
+    if not (c.journal == SAME or (c.journal == PARTLY and c.volume == SAME) or c.pages == SAME):
+        return False  # a thesis, a preprint and a talk can all share the paper's title and abstract
     if not c.distinctive:
-        placed = c.volume == SAME and (c.abstract == SAME or (c.authors == SAME and c.pages == PARTLY))
-        return (same_journal and placed) or _copies(c)
-    if c.authors == SAME and same_journal:
-        return c.year == SAME or c.volume == SAME or c.abstract == SAME
-    return (c.abstract == SAME and c.authors != PARTLY and _unplaced_alike(c, same_journal)) or _copies(c)
+        return c.volume == SAME and (c.abstract == SAME or (c.authors == SAME and c.pages == PARTLY))
+    dated = SAME in (c.year, c.volume)
+    return (c.authors == SAME and dated and not _unpaged(c)) or (c.authors != PARTLY and c.abstract == SAME)
 
 
-def _unplaced_alike(c: Comparison, same_journal: bool) -> bool:
-    """A thesis, a preprint and a talk can share an abstract with the paper, so one named journal is a doubt."""
-    return same_journal or not (c.a.journal or c.b.journal) or c.pages == SAME
+def _unpaged(c: Comparison) -> bool:
+    """With a volume but no pages, in a journal that prints them, a record may be an online supplement's."""
+    bare, paged = sorted((c.a.place, c.b.place), key=lambda place: place.pages.count)
+    printed = paged.pages.count >= ARTICLE_PAGES and paged.pages.first > 1 and not paged.supplement
+    return bool(bare.volume) and c.pages == UNKNOWN and not bare.pages.first and printed and c.issue != SAME
 
 
 def _copies(c: Comparison) -> bool:
-    """Reports, theses and registry entries, where there is no journal to compare."""
+    """Reports, theses, registry entries and bare abstracts, where there is no journal to compare."""
     a, b = c.a, c.b
-    if c.title != Likeness.SAME or a.journal or b.journal:
+    if c.title != Likeness.SAME or (c.pages != SAME and a.place != b.place):
         return False
     signed = c.distinctive and c.authors == SAME and c.year == SAME and a.url == b.url
-    return signed or (c.abstract == SAME and a.text == b.text)
+    return signed or (c.abstract == SAME and c.authors != PARTLY and (c.distinctive or a.text == b.text))
 
 
 def doubt(c: Comparison) -> str:
@@ -130,10 +140,10 @@ def doubt(c: Comparison) -> str:
     if c.title >= Likeness.RESPELT:
         alike, likely = "the same title", c.distinctive or SAME in (c.authors, c.doi, c.abstract)
     elif c.title != Likeness.DIFFERENT:
-        alike, likely = "similar titles", c.authors == SAME and (not against or c.doi == SAME or c.same_place)
+        alike, likely = "similar titles", c.authors == SAME and (not against or c.pinned)
     else:  # a translation, or a record without a title
         alike = "the same DOI" if c.doi == SAME else "the same volume and pages"
-        pinned = c.shared_pages >= _ARTICLE_PAGES or (c.doi == SAME and not c.meeting)
+        pinned = c.shared_pages >= ARTICLE_PAGES or (c.doi == SAME and not c.meeting)
         titleless = not (c.a.title.key and c.b.title.key)
         likely = not against and pinned and (c.authors == SAME or titleless or c.shared_pages > 2)
     if not likely or len(against) > 1:

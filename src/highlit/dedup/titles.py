@@ -7,7 +7,7 @@ from enum import IntEnum
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Indel
 
-from highlit.dedup.words import FILLERS, plain, words
+from highlit.dedup.words import FILLERS, one_spelling, plain, words
 
 LONGEST = 600  # characters of a title that are compared
 _LEAST_WORDS = 4  # content words that make a title its own rather than a heading
@@ -24,7 +24,8 @@ _NOTE = re.compile(
 )
 # An erratum cites its article: "(vol 12, pg 34, 2009)" or "(Journal (2009) 12 (34-38))".
 _CITED = re.compile(
-    r"\((?:vol\.? \w+, pg|retraction of|[^()]{3,120}\((?:19|20)\d\d\),? \d).*", re.IGNORECASE | re.DOTALL
+    r"\((?:vol\.? \w+, pg|retraction of|[^()]{3,120}\(\D{0,12}(?:19|20)\d\d\),? \d).*",
+    re.IGNORECASE | re.DOTALL,
 )
 _LABEL = re.compile(
     r"^\W*(?:erratum|corrigendum|(?:\w+ )?correction)(?: to| for)?\s*[:\-–\"“]", re.IGNORECASE
@@ -40,12 +41,13 @@ _NOTICES = {
     ),
 }
 _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+|[ivx]+|one|two|three|four|[a-d])\b")
+# What one database gives and the next leaves out: "(COPD)", or an abstract's number such as "P-123".
+_ASIDE = re.compile(r"\([\w-]{2,12}\)|^[A-Z]{1,4}[-. ]?\d[\d.-]*:? (?=[A-Z])|^\d{2,5}[.:]? (?=[A-Z])")
 _NUMERALS = {
     name: str(number)
     for names in ("i ii iii iv v vi vii viii ix x", "one two three four five six seven eight nine ten")
     for number, name in enumerate(names.split(), start=1)
 }
-_BRITISH = re.compile(r"[ao](?=e)|(?<=o)u")
 
 
 class Likeness(IntEnum):
@@ -58,10 +60,11 @@ class Likeness(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Title:
-    words: tuple[str, ...]
-    key: str
-    notices: frozenset[str]
-    parts: frozenset[str]
+    text: str  # its words, with single spaces
+    key: str  # the same without spaces, since hyphens come and go
+    asides: tuple[str, ...]
+    notices: tuple[str, ...]
+    parts: tuple[str, ...]
     distinctive: bool
 
     @classmethod
@@ -71,9 +74,17 @@ class Title:
         notices = {name for name, pattern in _NOTICES.items() if pattern.search(said)}
         if _CITED.search(own) and "retraction" not in notices:
             notices.add("erratum")
-        parts = frozenset(_NUMERALS.get(part, part) for part in _PART.findall(said))
+        parts = {_NUMERALS.get(part, part) for part in _PART.findall(said)}
         kept = _bare_words(raw)
-        return cls(tuple(kept), "".join(kept), frozenset(notices), parts, _distinctive(kept))
+        asides = tuple(_spelling(" ".join(words(" ".join(_ASIDE.findall(own))))))
+        return cls(
+            " ".join(kept),
+            "".join(kept),
+            asides,
+            tuple(sorted(notices)),
+            tuple(sorted(parts)),
+            _distinctive(kept),
+        )
 
 
 def title_key(raw: str) -> str:
@@ -113,24 +124,28 @@ def likeness(a: Title, b: Title) -> Likeness:
         return Likeness.SAME
     if not resemble(a.key, b.key):
         return Likeness.DIFFERENT
-    if all(_respelt(*change) for change in _changes(a, b)):
+    if all(_aside(x, y, a) or _aside(y, x, b) or _respelt("".join(x), "".join(y)) for x, y in _changes(a, b)):
         return Likeness.RESPELT
     return Likeness.EXTENDED if _extends(a.key, b.key) else Likeness.SIMILAR
 
 
-def _changes(a: Title, b: Title) -> list[tuple[str, str]]:
-    """The stretches in which the titles differ, as pairs of run-together words."""
-    left, right = _spelling(a), _spelling(b)
+def _changes(a: Title, b: Title) -> list[tuple[list[str], list[str]]]:
+    """The stretches of words in which the titles differ."""
+    left, right = _spelling(a.text), _spelling(b.text)
     changes, i, j = [], 0, 0
     for block in Indel.opcodes(left, right).as_matching_blocks():
-        changes.append(("".join(left[i : block.a]), "".join(right[j : block.b])))
+        changes.append((left[i : block.a], right[j : block.b]))
         i, j = block.a + block.size, block.b + block.size
     return changes
 
 
-def _spelling(title: Title) -> list[str]:
-    kept = (_NUMERALS.get(word, word) for word in title.words if word not in FILLERS)
-    return [_BRITISH.sub("", word).replace("z", "s") if len(word) > 4 else word for word in kept]
+def _aside(own: list[str], other: list[str], title: Title) -> bool:
+    return not other and all(word in title.asides for word in own)
+
+
+def _spelling(text: str) -> list[str]:
+    kept = (_NUMERALS.get(word, word) for word in text.split() if word not in FILLERS)
+    return [one_spelling(word) for word in kept]
 
 
 def _respelt(a: str, b: str) -> bool:
@@ -142,12 +157,12 @@ def _respelt(a: str, b: str) -> bool:
 
 
 def numbered_apart(a: Title, b: Title) -> bool:
-    """Parts I and II, or the reports of 2019 and 2020."""
-    if a.parts != b.parts:
-        return True
+    """Such as phases II and III, or the reports of 2019 and 2020."""
+    if a.key == b.key:
+        return False
     left, right = _numbers(a), _numbers(b)
-    return a.key != b.key and bool(left - right) and bool(right - left)
+    return bool(left - right) and bool(right - left)
 
 
 def _numbers(title: Title) -> set[str]:
-    return set(re.findall(r"\d+", " ".join(_NUMERALS.get(word, word) for word in title.words)))
+    return set(re.findall(r"\d+", " ".join(_NUMERALS.get(word, word) for word in title.text.split())))

@@ -10,6 +10,7 @@ FILLERS = frozenset({"a", "an", "and", "at", "by", "for", "from", "in", "of", "o
 _MARKUP = re.compile(r"</?[A-Za-z][\w:]*\s*/?>|[{}]")
 _LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "sigma"}
 _ASCII = bytes(ord(c.lower()) if c.isascii() and c.isalnum() else 32 for c in map(chr, range(256)))
+_BRITISH = re.compile(r"[ao](?=e)|(?<=o)u")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -26,6 +27,11 @@ def words(text: str) -> list[str]:
         return text.encode().translate(_ASCII).decode().split()
     text = _NOT_ASCII.sub(lambda found: _fold(found[0]), text)
     return re.sub(r"[\x00-/:-@\[-`{-\x7f]", " ", text).lower().split()
+
+
+def one_spelling(word: str) -> str:
+    """The same for British and American: haemolytic, tumour, randomised."""
+    return _BRITISH.sub("", word).replace("z", "s") if len(word) > 4 else word
 
 
 @cache
