@@ -78,3 +78,10 @@ class Topical(Protocol):
 class Wordy(Protocol):
     def top_words(self, corpus: Corpus, count: int = 10) -> dict[str, list[tuple[str, float]]]:
         """For each class, the words that the fitted model relies on most, with weights."""
+
+
+@runtime_checkable
+class Choosy(Protocol):
+    """A learner that knows what it should read next, which is what the query strategy "auto" asks."""
+
+    def choose(self, corpus: Corpus, candidates: Rows, count: int) -> Rows: ...

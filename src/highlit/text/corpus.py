@@ -1,11 +1,17 @@
 """A pile of documents and the features computed from it."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from threading import RLock
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from highlit.records import Record
+from highlit.records import Progress, Record
+from highlit.text.choice import resolve
+
+if TYPE_CHECKING:
+    from highlit.text.deep import DeepVectors
 
 T = TypeVar("T")
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 class Corpus:
@@ -18,12 +24,54 @@ class Corpus:
     def __init__(self, records: Sequence[Record], key: str | None = None) -> None:
         self.records = records
         self.key = key
+        self.deep: DeepVectors | None = None
         self._features: dict[Hashable, Any] = {}
+        self._computing = RLock()
 
     def __len__(self) -> int:
         return len(self.records)
 
+    @property
+    def encoder(self) -> str | None:
+        """The deep encoder in use."""
+        return self.deep.model if self.deep else None
+
+    def chunks(self, size: int) -> Iterator[Sequence[Record]]:
+        return (self.records[start : start + size] for start in range(0, len(self), size))
+
     def feature(self, name: Hashable, compute: Callable[[], T]) -> T:
         if name not in self._features:
-            self._features[name] = compute()
+            with self._computing:
+                if name not in self._features:
+                    self._features[name] = compute()
         return cast(T, self._features[name])
+
+    def prepare(
+        self,
+        encoder: str = "auto",
+        progress: Progress | None = None,
+        order: Iterable[int] | None = None,
+        mapper: Mapper = map,
+    ) -> None:
+        """Encode every record, those in `order` first. Other threads may go on reading meanwhile."""
+        from highlit.text import deep
+
+        model = resolve(encoder, self.records)
+        if model is None or not len(self):
+            self.deep = None
+        elif not self.attach(model):
+            for vectors in deep.encode_all(self, model, order, progress, mapper):
+                self.deep = vectors
+
+    def attach(self, encoder: str = "auto") -> bool:
+        """Use deep vectors if they have all been computed before. Nothing is downloaded or encoded."""
+        from highlit.text import deep
+
+        model = resolve(encoder, self.records)
+        if model is None or not len(self):
+            return False
+        if not (self.deep and self.deep.model == model and self.deep.complete):
+            if (found := deep.cached(self, model)) is None:
+                return False
+            self.deep = found
+        return True

@@ -1,0 +1,236 @@
+"""The estimator."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from highlit.classifier import inputs, storage
+from highlit.classifier.inputs import Texts
+from highlit.errors import InputError
+from highlit.learn import methods
+from highlit.learn.loop import Loop, decide
+from highlit.learn.protocol import Example, Floats, Learner, Lesson, Rows
+from highlit.records import Evidence, Highlight, Keyword, Record, Task
+from highlit.text.corpus import Corpus
+from highlit.text.spans import HighlightLike, locate
+
+
+class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A text classifier that learns from labels, highlights, keywords, class names and unlabelled text.
+
+    `encoder` is "auto", "none", a model's name on Hugging Face or its folder; `options` go to the method.
+    Once fitted, `encoder_` names the encoder in use.
+    """
+
+    def __init__(
+        self,
+        method: str = "default",
+        query: str = "auto",
+        random_state: int | None = 0,
+        encoder: str = "auto",
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method = method
+        self._query = query  # the name `query` is taken by the method
+        self.random_state = random_state
+        self.encoder = encoder
+        self.options = options
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return dict(super().get_params(deep=False)) | {"query": self._query}
+
+    def set_params(self, **params: Any) -> Self:
+        self._query = params.pop("query", self._query)
+        super().set_params(**params)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def fit(
+        self,
+        texts: Texts,
+        labels: Any,
+        highlights: Iterable[Iterable[HighlightLike] | None] | None = None,
+        keywords: Mapping[Any, Iterable[str]] | None = None,
+        unlabelled: Texts | None = None,
+        descriptions: Mapping[Any, str] | None = None,
+    ) -> Self:
+        """Learn afresh. A label may be a list, for several classes, or None, for an unlabelled text."""
+        records = inputs.records(texts)
+        sets, multilabel = inputs.label_sets(labels, len(records))
+        marks = (
+            [r.highlights for r in records]
+            if highlights is None
+            else inputs.as_list(highlights, "lists of highlights", len(records))
+        )
+        keywords, descriptions = keywords or {}, descriptions or {}
+        classes = _classes([*(label for own in sets for label in own or ()), *keywords, *descriptions])
+        lesson = Lesson(
+            "classify",
+            tuple(map(str, classes)),
+            tuple(
+                Example(row, tuple(map(str, own)), _located(records[row], marks[row], row))
+                for row, own in enumerate(sets)
+                if own is not None
+            ),
+            tuple(
+                Keyword(word, str(label))
+                for label, own in keywords.items()
+                for word in ([own] if isinstance(own, str) else own)
+            ),
+            descriptions={str(label): text for label, text in descriptions.items()},
+            multilabel=multilabel,
+        )
+        pool = [] if unlabelled is None else inputs.records(unlabelled)
+        loop = Loop(Corpus(records + pool), self.method, self._query, self._seed(), self.options)
+        if self.method == "default":
+            self._wait_for_encoder(loop.corpus)
+        loop.teach(lesson)
+        return self._adopt(loop.learner, lesson, classes, loop.corpus.encoder)
+
+    def predict_proba(self, texts: Texts) -> Floats:
+        corpus = self._corpus(texts)
+        return (
+            np.asarray(self.learner_.predict_proba(corpus), float)
+            if len(corpus)
+            else np.zeros((0, len(self.classes_)))
+        )
+
+    def predict(self, texts: Texts) -> NDArray[Any]:
+        """A label for each text or, where texts may have several, a row of 0 and 1 under `classes_`."""
+        probabilities = self.predict_proba(texts)
+        return (
+            (probabilities >= 0.5).astype(int)
+            if self.multilabel_
+            else self.classes_[probabilities.argmax(axis=1)]
+        )
+
+    def predict_labels(self, probabilities: Floats) -> list[tuple[str, ...]]:
+        """The names of the classes that each row of `predict_proba` predicts."""
+        return decide(probabilities, list(map(str, self.classes_)), self.multilabel_)
+
+    def explain(self, texts: Texts) -> list[list[Evidence]]:
+        """For each text, the spans that drove the prediction, strongest first."""
+        corpus = self._corpus(texts)
+        return [self.learner_.explain(corpus, row) for row in range(len(corpus))]
+
+    def query(self, pool: Texts, count: int = 1) -> Rows:
+        """Indices of the texts most worth labelling, best first."""
+        loop = self._loop(pool)
+        return loop.choose(np.arange(len(loop.corpus)), count)
+
+    def top_words(self, texts: Texts, count: int = 10) -> dict[str, list[tuple[str, float]]]:
+        """For each class, the words of these texts that the model relies on most."""
+        return self._loop(texts).top_words(count)
+
+    def topics(self, count: int = 10) -> list[list[str]]:
+        """The leading words of each topic, for methods that have topics."""
+        return self._loop([]).topics(count)
+
+    def save(self, path: str | Path) -> None:
+        check_is_fitted(self)
+        fitted = {
+            "classes": self.classes_.tolist(),
+            "multilabel": self.multilabel_,
+            "task": self.task_,
+            "seen": self._seen,
+            "encoder": self.encoder_,
+        }
+        storage.write(
+            Path(path),
+            {"params": self.get_params() | {"random_state": self._seed()}, **fitted},
+            self.learner_.state(),
+        )
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        settings, state = storage.read(Path(path))
+        try:
+            model = cls(**settings["params"])
+            learner = methods.make(model.method, model._seed(), model.options)
+            learner.restore(state)
+            seen = tuple(Example(0, tuple(labels)) for labels in settings["seen"])
+            lesson = Lesson(settings["task"], (), seen, multilabel=settings["multilabel"])
+            return model._adopt(learner, lesson, settings["classes"], settings["encoder"])
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{path} is a damaged highlit model: {error}.") from None
+
+    @classmethod
+    def from_loop(cls, loop: Loop) -> Self:
+        """The loop's model as it is now, apart from whatever the loop learns later."""
+        learner = methods.make(loop.serving, loop.seed, loop.options if loop.serving == loop.method else None)
+        learner.restore(deepcopy(loop.learner.state()))
+        encoder = loop.corpus.encoder
+        model = (
+            cls(loop.method, loop.query, loop.seed, encoder or "none", loop.options)
+            if loop.serving == loop.method
+            else cls(random_state=loop.seed, encoder=encoder or "none")
+        )
+        return model._adopt(learner, loop.lesson, loop.lesson.classes, encoder)
+
+    def _adopt(self, learner: Learner, lesson: Lesson, classes: Sequence[Any], encoder: str | None) -> Self:
+        self.learner_, self.encoder_ = learner, encoder
+        self.classes_: NDArray[Any] = np.array(
+            classes, object if any(isinstance(c, str) for c in classes) else None
+        )
+        self.multilabel_: bool = lesson.multilabel
+        self.task_: Task = lesson.task
+        self._seen = sorted({example.labels for example in lesson.examples})[:2]  # whether there were two
+        return self
+
+    def _corpus(self, texts: Texts) -> Corpus:
+        check_is_fitted(self)
+        return Corpus(inputs.records(texts))
+
+    def _loop(self, texts: Texts) -> Loop:
+        loop = Loop(self._corpus(texts), self.method, self._query, self._seed(), self.options)
+        seen = tuple(Example(0, labels) for labels in self._seen)
+        loop.learner = self.learner_
+        loop.lesson = Lesson(self.task_, tuple(map(str, self.classes_)), seen, multilabel=self.multilabel_)
+        return loop
+
+    def _seed(self) -> int:
+        state = self.random_state
+        return (
+            int(state)
+            if isinstance(state, int | np.integer)
+            else int(check_random_state(state).randint(2**31))
+        )
+
+    def _wait_for_encoder(self, corpus: Corpus) -> None:
+        try:
+            corpus.prepare(self.encoder)
+        except InputError as error:
+            if self.encoder != "auto":
+                raise
+            corpus.deep = None
+            warnings.warn(f"{error} Learning from words and static vectors alone.", stacklevel=3)
+
+
+def _classes(labels: Iterable[Any]) -> list[Any]:
+    try:
+        classes = sorted(set(labels))
+    except TypeError:
+        raise InputError("Labels must be all strings or all numbers.") from None
+    if not classes:
+        raise InputError("There are no classes to learn: give labels, keywords or descriptions.")
+    return classes
+
+
+def _located(record: Record, highlights: Any, row: int) -> tuple[Highlight, ...]:
+    try:
+        return locate(record, None if inputs.is_missing(highlights) else highlights)
+    except InputError as error:
+        raise InputError(f"Text {row}: {error}") from None

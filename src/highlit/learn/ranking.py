@@ -1,0 +1,14 @@
+"""The best few of many."""
+
+import numpy as np
+
+from highlit.learn.protocol import Floats, Rows
+
+
+def best(scores: Floats, count: int, ties: Floats | None = None) -> Rows:
+    """Positions of the highest scores, in order. Of equal scores the lowest `ties`, or the first, wins."""
+    count = min(count, len(scores))
+    if not count:
+        return np.zeros(0, int)
+    top = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return top[np.lexsort((top if ties is None else ties[top], -scores[top]))[:count]]

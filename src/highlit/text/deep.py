@@ -1,0 +1,97 @@
+"""A whole corpus through the encoder."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from highlit.records import Progress, Record
+from highlit.text import encoder
+from highlit.text.sentences import passages
+from highlit.text.vector_cache import Vector
+
+if TYPE_CHECKING:
+    from highlit.text.corpus import Corpus, Mapper
+
+CHUNK = (
+    1500  # passages encoded at a time: enough to fill batches of equal length, few enough to show progress
+)
+
+
+@dataclass(frozen=True, eq=False)
+class DeepVectors:
+    """Each record's mean passage vector; the rows that are not `ready` are zero."""
+
+    model: str
+    means: NDArray[np.float16]
+    ready: NDArray[np.bool_]
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.ready.all())
+
+
+def cached(corpus: "Corpus", model: str) -> DeepVectors | None:
+    store, means = encoder.vector_cache(model), []
+    for records in corpus.chunks(200):
+        texts = list(map(_texts, records))
+        known = store.get([text for own in texts for text in own])
+        if any(text not in known for own in texts for text in own):
+            return None
+        means.append(_means(texts, known))
+    return DeepVectors(model, np.concatenate(means), np.ones(len(corpus), bool))
+
+
+def encode_all(
+    corpus: "Corpus", model: str, order: Iterable[int] | None, progress: Progress | None, mapper: "Mapper"
+) -> Iterator[DeepVectors]:
+    store = encoder.vector_cache(model)
+    waiting: deque[tuple[dict[int, list[str]], dict[str, Vector], list[str]]] = deque()
+
+    def unknown_texts() -> Iterator[list[str]]:
+        for chunk in _chunks(corpus.records, [] if order is None else order):
+            texts = list(dict.fromkeys(text for own in chunk.values() for text in own))
+            known = store.get(texts)
+            waiting.append((chunk, known, [text for text in texts if text not in known]))
+            yield waiting[-1][2]
+
+    means, ready = None, np.zeros(len(corpus), bool)
+    if progress:
+        progress(0, len(corpus))
+    for vectors in mapper(partial(encoder.compute, model), unknown_texts()):
+        chunk, known, unknown = waiting.popleft()
+        store.put(fresh := dict(zip(unknown, vectors, strict=True)))
+        own = _means(list(chunk.values()), known | fresh)
+        means = np.zeros((len(corpus), own.shape[1]), np.float16) if means is None else means
+        means[list(chunk)], ready[list(chunk)] = own, True
+        if ready.all():
+            yield DeepVectors(model, means, ready.copy())
+        if progress:
+            progress(int(ready.sum()), len(corpus))
+
+
+def _chunks(records: Sequence[Record], first: Iterable[int]) -> Iterator[dict[int, list[str]]]:
+    chunk: dict[int, list[str]] = {}
+    size = 0
+    for row in dict.fromkeys([*map(int, first), *range(len(records))]):
+        chunk[row] = _texts(records[row])
+        size += len(chunk[row])
+        if size >= CHUNK:
+            yield chunk
+            chunk, size = {}, 0
+    if chunk:
+        yield chunk
+
+
+def _texts(record: Record) -> list[str]:
+    return [passage.text for passage in passages(record)]
+
+
+def _means(texts: Sequence[Sequence[str]], vectors: dict[str, Vector]) -> NDArray[np.float16]:
+    return np.array(
+        [np.mean([vectors[text] for text in own], axis=0, dtype=np.float32) for own in texts], np.float16
+    )
