@@ -38,16 +38,20 @@ def _name(person: str) -> Name:
 
 
 def compare_authors(a: Authors, b: Authors) -> Agreement:
-    """SAME needs the same first author and most of the shorter list."""
+    """SAME needs the same first author and half of the shorter list."""
     if not a or not b:
         return UNKNOWN
     if a == b:
         return SAME
     short, long = sorted((a, b), key=len)
-    shared = sum(any(_same_person(one, other) for other in long) for one in short)
+    first = _same_person(a[0], b[0])
+    known = {word for name in long for word in name}
+    shared = first + sum(
+        not known.isdisjoint(one) and any(_same_person(one, other) for other in long) for one in short[first:]
+    )
     if not shared:
         return DIFFERENT
-    return SAME if 2 * shared > len(short) and _same_person(a[0], b[0]) else PARTLY
+    return SAME if first and 2 * shared >= len(short) else PARTLY
 
 
 def _same_person(a: Name, b: Name) -> bool:

@@ -54,7 +54,7 @@ def _repaginated(c: Comparison) -> bool:
 
 def _one_article(c: Comparison) -> bool:
     """Beyond doubt, even if one database names the study group and the other its members."""
-    titled = c.title >= Likeness.RESPELT and c.distinctive
+    titled = c.title >= Likeness.RESPELT and c.distinctive and c.journal != DIFFERENT
     return c.pinned and titled and (c.shared_pages >= _LONG_ARTICLE_PAGES or c.abstract == SAME)
 
 
