@@ -1,0 +1,117 @@
+"""What one run is given, and what it gives back. All of it can travel to another process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+from highlit.errors import InputError, pick
+from highlit.learn import query
+from highlit.learn.methods import METHODS
+from highlit.learn.protocol import Rows
+from highlit.learn.stopping import Target
+from highlit.records import Keyword
+from highlit.simulate.pile import Pile
+
+Scores = dict[str, float | None]
+HIGHLIGHTS = {
+    "auto": "the file's highlights if it has any",
+    "file": "the file's highlights",
+    "expert": "a simulated expert",
+    "none": "labels only",
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One of the things compared. With `highlighted`, only that many first documents get highlights."""
+
+    method: str = "default"
+    query: str = "auto"
+    highlights: str = "auto"
+    options: Mapping[str, Any] = field(default_factory=dict)
+    name: str = ""
+    highlighted: int | None = None
+
+    def __post_init__(self) -> None:
+        pick(METHODS, self.method, "method")
+        query.check(self.query, self.method)
+        pick(HIGHLIGHTS, self.highlights, "source of highlights")
+        check_count("highlighted", self.highlighted, 0)
+
+    @property
+    def title(self) -> str:
+        parts = [self.method, *(f"{name}={value}" for name, value in self.options.items())]
+        parts += [self.query] * (self.query != "auto")
+        parts += [HIGHLIGHTS[self.highlights]] * (self.highlights != "auto")
+        return self.name or ", ".join(parts)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """The conditions that all setups share. docs/simulate.md lists them, with what None stands for."""
+
+    batch: int | None = None
+    budget: int | None = None
+    start: int = 1
+    test_share: float = 0.25
+    highlight_effort: float = 2.0
+    positive: str | None = None
+    criteria: str = ""
+    keywords: Sequence[Keyword] = ()
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    encoder: str = "auto"
+    checks: bool = False
+    stop: bool = False
+    recall: float = Target.recall
+    confidence: float = Target.confidence
+
+    def __post_init__(self) -> None:
+        check_count("batch", self.batch, 1)
+        check_count("budget", self.budget, 1)
+        check_count("start", self.start, 0)
+        Target(self.recall, self.confidence)
+        if not (isinstance(self.test_share, Real) and 0 < self.test_share < 1):
+            raise InputError(f"The test share must be between 0 and 1, not {self.test_share!r}.")
+        if not (isinstance(self.highlight_effort, Real) and 0 < self.highlight_effort < float("inf")):
+            raise InputError(f"The effort of highlighting must be above 0, not {self.highlight_effort!r}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Rows of the pile: those on offer, those held out, and those of `pool` that are read first."""
+
+    pool: Rows
+    test: Rows
+    start: Rows
+
+
+@dataclass(frozen=True)
+class Job:
+    """Without a `split`, the seed alone decides it, so that setups with the same seed are paired."""
+
+    pile: Pile
+    setup: Setup = field(default_factory=Setup)
+    protocol: Protocol = field(default_factory=Protocol)
+    seed: int = 0
+    split: Split | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """`order` lists the pile's rows as they were read, and `found` how many had been read at each find.
+
+    `curve` has a point for each fit, and `scores` sums the run up.
+    """
+
+    setup: str
+    seed: int
+    order: list[int]
+    found: list[int]
+    curve: list[Scores]
+    scores: Scores
+
+
+def check_count(name: str, value: object, least: int) -> None:
+    if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")

@@ -1,0 +1,78 @@
+"""A fully labelled file: the truth that a replay reveals one document at a time."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, get_args
+
+from highlit.errors import InputError
+from highlit.learn.protocol import Rows
+from highlit.records import SCREENING_CLASSES, Record, Task
+from highlit.text.corpus import Corpus
+from highlit.text.spans import locate
+
+
+class Pile:
+    """Without a `task`, it is screening if the labels are "relevant" and "irrelevant"."""
+
+    def __init__(self, records: Iterable[Record], task: Task | None = None) -> None:
+        if task is not None and task not in get_args(Task):
+            raise InputError(f"The task is 'classify' or 'screen', not {task!r}.")
+        self.records = [_with_rationales(record, number) for number, record in enumerate(records, 1)]
+        if unlabelled := sum(record.labels is None for record in self.records):
+            raise InputError(
+                f"A simulation needs a label on every record, and {unlabelled:,} of "
+                f"{len(self.records):,} have none."
+            )
+        if task == "screen":
+            self.records = list(map(_screened, self.records))
+        self.labels = [record.labels or () for record in self.records]
+        self.sizes = Counter(label for own in self.labels for label in own)
+        self.classes = tuple(sorted(self.sizes))
+        if len(self.classes) < 2:
+            raise InputError(f"A simulation needs at least two classes, and there are {len(self.classes)}.")
+        self.multilabel = any(len(own) != 1 for own in self.labels)
+        screening = self.classes == SCREENING_CLASSES and not self.multilabel
+        self.task: Task = task or ("screen" if screening else "classify")
+        self._corpora: dict[str, tuple[bytes, Corpus]] = {}
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_corpora": {}}
+
+    @property
+    def has_highlights(self) -> bool:
+        return any(record.highlights for record in self.records)
+
+    def corpus(self, role: str, rows: Rows) -> Corpus:
+        """The rows' texts and nothing else. Successive runs with the same rows share their features."""
+        key, corpus = self._corpora.get(role, (None, None))
+        if corpus is None or key != rows.tobytes():
+            records = (self.records[row] for row in rows)
+            corpus = Corpus([Record(title=record.title, text=record.text) for record in records])
+            self._corpora[role] = rows.tobytes(), corpus
+        return corpus
+
+
+def _with_rationales(record: Record, number: int) -> Record:
+    if not isinstance(record, Record):
+        raise InputError("A simulation takes records, such as those of highlit.read(file).")
+    spans = record.highlights or record.fields.get("rationales") or None
+    try:
+        if isinstance(spans, str) and spans.startswith("["):
+            spans = json.loads(spans)
+        return replace(record, highlights=locate(record, spans))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"Record {record.id or number} has unusable highlights: {error}") from None
+
+
+def _screened(record: Record) -> Record:
+    from highlit.formats import screening_label
+
+    labels = record.labels or ()
+    if len(labels) != 1 or not (label := screening_label(labels[0])):
+        raise InputError(f"In screening each record is relevant or irrelevant, not {list(labels)}.")
+    return replace(record, labels=(label,))
