@@ -6,18 +6,19 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from highlit.errors import InputError
-from highlit.learn.lots import Rank
+from highlit.learn.lots import Mask, Rank
 from highlit.learn.protocol import Floats, Rows
 
 CHECK_EVERY = 5
 LEAST_CHECKS = 5
-LEAST_WINDOW = 20
-PLATEAU_CHECKS = 60
+LEAST_WINDOW = 10
+PLATEAU_CHECKS = 40
 PLATEAU_GAIN = 0.05
 CURVE_POINTS = 40
+# The later half of the checks met a model that was, on average, this many doublings of the labels behind.
+LAG = 0.44
 
 
 class Check(NamedTuple):
@@ -52,9 +53,7 @@ class Accuracy:
     summary: str
 
 
-def offer(
-    rank: Rank, candidates: Rows, count: int, *, lots: Floats, decided: int
-) -> tuple[Rows, NDArray[np.bool_]]:
+def offer(rank: Rank, candidates: Rows, count: int, *, lots: Floats, decided: int) -> tuple[Rows, Mask]:
     """The rows to read next, and which of them were drawn at random: every fifth document is."""
     drawn = (decided + 1 + np.arange(min(count, len(candidates)))) % CHECK_EVERY == 0
     rows = np.empty(len(drawn), np.intp)
@@ -79,37 +78,42 @@ def estimate(checks: Sequence[Check], confidence: float = 0.95) -> Accuracy:
         return Accuracy(None, 0.0, 1.0, confidence, len(checks), False, (), summary)
     correct = np.array([check.correct for check in checks])
     ends = np.unique(np.linspace(len(checks), LEAST_CHECKS, CURVE_POINTS).astype(int))
-    curve = tuple(_point(checks[end - 1].trained_on, _window(correct[:end]), confidence) for end in ends)
-    now, used, plateau = curve[-1], len(_window(correct)), _has_levelled(correct)
+    curve = tuple(_point(checks[end - 1].trained_on, correct[:end], confidence) for end in ends)
+    now, used, plateau = curve[-1], len(_window(correct)), _has_levelled(correct, confidence)
     summary = (
         f"Accuracy is about {now.accuracy:.0%} ({100 * confidence:g}% interval {now.low:.0%} to "
         f"{now.high:.0%}), judged on the last {used:,} documents drawn at random."
     )
     if plateau:
-        summary += " More labels have stopped helping much."
+        summary += f" More labels have stopped helping: doubling them gained under {PLATEAU_GAIN:.0%}."
     return Accuracy(now.accuracy, now.low, now.high, confidence, used, plateau, curve, summary)
 
 
-def _window(correct: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _window(correct: Mask) -> Mask:
     return correct[-max(LEAST_WINDOW, len(correct) // 2) :]
 
 
-def _point(labels: int, correct: NDArray[np.bool_], confidence: float) -> Point:
-    share, count = float(correct.mean()), len(correct)
+def _point(labels: int, correct: Mask, confidence: float) -> Point:
+    """Wilson's interval with continuity correction. Its top allows for what was learnt since the checks."""
+    share, count = float(_window(correct).mean()), len(_window(correct))
     z = NormalDist().inv_cdf((1 + confidence) / 2)
     low = _wilson(max(0, share - 0.5 / count), count, -z)
     high = _wilson(min(1, share + 0.5 / count), count, z)
-    return Point(labels, share, low, high)
+    return Point(labels, share, low, min(1.0, high + LAG * max(0, _gain(correct)[0])))
 
 
 def _wilson(share: float, count: int, z: float) -> float:
     spread = z * float(np.sqrt(share * (1 - share) / count + (z / count) ** 2 / 4))
-    return min(1.0, max(0.0, (share + z**2 / (2 * count) + spread) / (1 + z**2 / count)))
+    return max(0.0, (share + z**2 / (2 * count) + spread) / (1 + z**2 / count))
 
 
-def _has_levelled(correct: NDArray[np.bool_]) -> bool:
-    if len(correct) < PLATEAU_CHECKS:
-        return False
+def _gain(correct: Mask) -> tuple[float, float]:
+    """What doubling the labels gained, and its standard error: the halves centre on 40% and 80% of them."""
     earlier, later = np.array_split(correct[len(correct) // 5 :], 2)
     error = np.sqrt(earlier.var() / len(earlier) + later.var() / len(later))
-    return bool(later.mean() - earlier.mean() + 1.28 * error < PLATEAU_GAIN)
+    return float(later.mean() - earlier.mean()), float(error)
+
+
+def _has_levelled(correct: Mask, confidence: float) -> bool:
+    gain, error = _gain(correct)
+    return len(correct) >= PLATEAU_CHECKS and gain + NormalDist().inv_cdf(confidence) * error < PLATEAU_GAIN

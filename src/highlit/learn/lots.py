@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from highlit.learn.protocol import Floats, Rows
 
+Mask = NDArray[np.bool_]
 Rank = Callable[[Rows, int], Rows]
 """The given number of best rows among the candidates, best first, as `Loop.choose` gives them."""
 

@@ -5,23 +5,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from highlit.learn.lots import Rank
+from highlit.learn.lots import Mask, Rank
 from highlit.learn.protocol import Floats, Rows
+from highlit.learn.stopping.estimate import estimate_left
 from highlit.learn.stopping.target import Target
-from highlit.learn.stopping.verdict import Verdict, word_verdict
-
-Mask = NDArray[np.bool_]
+from highlit.learn.stopping.verdict import Verdict, in_words
 
 # While finds come often, nearly every record passed over would be called back, so none is passed over.
-DRY_SHARE = 0.02
+DRY_SHARE = 0.04
 DRY_LEAST = 25
-DRY_FINDS = 0
 
 
 class Offer(NamedTuple):
-    """The `rows` to read next. The caller appends `reached` to the review's order, and never takes it back."""
+    """The `rows` to read next. The caller appends `reached` to the review's order, for good."""
 
     rows: Rows
     reached: Rows
@@ -32,7 +29,7 @@ class Review:
     """A review at one moment. Arrays have a cell for each row; a row in no mask is not part of the review.
 
     `reached` lists rows in the order in which they were first offered or passed over. `pending` marks
-    unread records that must be settled before any stop, such as a conflict.
+    unread records that must be settled before any stop, such as a skip or a conflict.
     """
 
     lots: Floats
@@ -44,22 +41,37 @@ class Review:
 
     def offer(self, rank: Rank, candidates: Rows, count: int, target: Target) -> Offer:
         """The best candidates, passing over those that the rule may spare once finds have dried up."""
-        if self._has_dried_up():
+        rows = seen = candidates[:0]
+        if self._has_dried_up(target):
             rows, seen = self._best_needed(rank, candidates, count, self.needed(target))
-        else:
-            rows = seen = rank(candidates, count)
+            candidates = candidates[~np.isin(candidates, rows)] if len(rows) < count else candidates
+        if len(rows) < count:
+            others = rank(candidates, count - len(rows))
+            rows, seen = (
+                np.concatenate([rows, others]),
+                np.concatenate([seen, others[~np.isin(others, seen)]]),
+            )
         return Offer(rows, np.concatenate([self._order[len(self.reached) :], seen[~self._in_order[seen]]]))
 
     def verdict(self, target: Target) -> Verdict:
-        found, unread = len(self._finds), int(np.count_nonzero(self.unread))
-        return word_verdict(
-            target,
+        found, unread, order = len(self._finds), _count(self.unread), self._order
+        read, to_read = found + _count(self.irrelevant), _count(self.needed(target))
+        safe = read > 0 and to_read == 0
+        left = estimate_left(self.relevant[order], self.irrelevant[order], self.unread[order], unread)
+        verdict = Verdict(
+            safe=safe,
+            recall=float(target.recall),
+            confidence=float(target.confidence),
+            records=read + unread,
+            read=read,
             found=found,
-            read=found + int(np.count_nonzero(self.irrelevant)),
             unread=unread,
-            to_read=int(np.count_nonzero(self.needed(target))),
-            estimated_left=self._estimate_left(),
+            to_read=to_read,
+            to_settle=0 if self.pending is None else _count(self.pending & self.unread),
+            estimated_left=left,
+            at_most_left=min(target.may_miss(found), unread) if safe else None,
         )
+        return in_words(verdict)
 
     def needed(self, target: Target) -> Mask:
         """The unread records that stand between this review and a safe stop."""
@@ -87,22 +99,26 @@ class Review:
         """The places of the relevant records in the order."""
         return np.flatnonzero(self.relevant[self._order])
 
-    def _has_dried_up(self) -> bool:
-        since = self._finds[-1 - DRY_FINDS] if len(self._finds) > DRY_FINDS else 0
-        in_vain = np.count_nonzero(self.irrelevant[self._order[since:]])
-        return bool(in_vain >= max(DRY_LEAST, DRY_SHARE * len(self.lots)))
+    def _has_dried_up(self, target: Target) -> bool:
+        """Whether the finds that it takes to call every record back have cost much reading."""
+        finds = len(target.spared_shares(len(self._finds)))
+        since = self._finds[-finds] if len(self._finds) >= finds else 0
+        in_vain = _count(self.irrelevant[self._order[since:]])
+        size = _count(self.unread | self.irrelevant | self.relevant)
+        return in_vain >= max(DRY_LEAST, DRY_SHARE * size)
 
     def _best_needed(self, rank: Rank, candidates: Rows, count: int, needed: Mask) -> tuple[Rows, Rows]:
-        """The best needed rows, topped up with others, and the stretch of the ranking that they end."""
+        """The best needed rows, and the stretch of the ranking that ends with the last of them."""
+        # A record's lot must not move it in the order, so those not yet reached are all ranked together.
         pool = candidates[(needed | ~self._in_order)[candidates]]
-        if np.count_nonzero(needed[pool]) < count:
-            seen = rank(candidates, len(candidates))
-            return seen[np.argsort(~needed[seen], kind="stable")[:count]], seen
-        depth = 8 * count + 24
-        while np.count_nonzero(needed[seen := rank(pool, min(depth, len(pool)))]) < count:
+        count, depth = min(count, _count(needed[pool])), 8 * count + 24
+        if not count:
+            return pool[:0], pool[:0]
+        while _count(needed[seen := rank(pool, min(depth, len(pool)))]) < count:
             depth *= 4
         places = np.flatnonzero(needed[seen])[:count]
-        return seen[places], seen[: places.max(initial=-1) + 1]
+        return seen[places], seen[: places[-1] + 1]
 
-    def _estimate_left(self) -> float:
-        return 0.0
+
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))

@@ -55,12 +55,9 @@ def _shares(odds: float) -> Floats:
 
     The size of the steps decides how much reading is saved, and has no bearing on safety.
     """
-    steps = SLOPE * odds**2
+    steps = 2 * odds**2
     falling = odds * (1 - np.arange(steps) / steps)
     return np.append(falling / (1 + falling), 0)
-
-
-SLOPE = 3
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,6 @@
 """The stopping rule's answer, in numbers and in words."""
 
-from dataclasses import dataclass
-
-from highlit.learn.stopping.target import Target
+from dataclasses import dataclass, replace
 
 METHOD = (
     "The stopping rule was a randomised test of recall. Each record was given a random number in advance. "
@@ -18,8 +16,9 @@ METHOD = (
 class Verdict:
     """`to_read` is the reading still needed if it turns up nothing relevant; each find may add to it.
 
-    `at_most_left` holds with the stated confidence, and is None until it is safe to stop. `estimated_left`
-    is a rough guide that plays no part in the verdict, and is None while there is nothing to go by.
+    `to_settle` is the part of it that was skipped or left open. `at_most_left` holds with the stated
+    confidence, and is None until it is safe to stop. `estimated_left` is a rough guide that plays no part
+    in the verdict, and is None while there is too little to go by.
     """
 
     safe: bool
@@ -30,58 +29,53 @@ class Verdict:
     found: int
     unread: int
     to_read: int
+    to_settle: int
     estimated_left: float | None
     at_most_left: int | None
-    summary: str
-    statement: str
+    summary: str = ""
+    statement: str = ""
 
 
-def word_verdict(
-    target: Target, *, found: int, read: int, unread: int, to_read: int, estimated_left: float | None
-) -> Verdict:
-    safe = read > 0 and to_read == 0
-    at_most_left = min(target.may_miss(found), unread) if safe else None
-    recall, confidence = _percent(target.recall), _percent(target.confidence)
-    aim = f"at least {recall} of the relevant records, with {confidence} confidence"
-    progress = f"Of {_records(read + unread)}, {read:,} had been screened and {found:,} found relevant."
-    if safe and not unread:
-        summary = "Every record has been read."
-        statement = f"{progress} No record was left unread."
-    else:
-        if safe:
-            summary = f"You can stop: you have found {aim}. {_left(at_most_left, unread)}"
-            outcome = f"The stopping rule was met, so the review found {aim}. {_left(at_most_left, unread)}"
-        else:
-            rest = f"{_records(to_read)} more if none of them is relevant"
-            summary = f"Keep reading: {rest}.{_guess(estimated_left)}" if unread else "There are no records."
-            outcome = f"The stopping rule, which asks for {aim}, had not been met: it needed {rest}."
-        method = METHOD.format(recall=recall, risk=_percent(1 - target.confidence))
-        statement = f"{method} {progress} {outcome}{_guess(estimated_left)}"
-    return Verdict(
-        safe=safe,
-        recall=float(target.recall),
-        confidence=float(target.confidence),
-        records=read + unread,
-        read=read,
-        found=found,
-        unread=unread,
-        to_read=to_read,
-        estimated_left=estimated_left,
-        at_most_left=at_most_left,
-        summary=summary,
-        statement=statement,
+def in_words(verdict: Verdict) -> Verdict:
+    """Adds a `summary` for the reviewer and a `statement` for a methods section."""
+    if not verdict.records:
+        return replace(
+            verdict, summary="There are no records yet.", statement="No records had been imported."
+        )
+    progress = (
+        f"Of {_records(verdict.records)}, {verdict.read:,} had been screened and "
+        f"{verdict.found:,} found relevant."
     )
+    if not verdict.unread:
+        return replace(verdict, summary="Every record has been read.", statement=progress)
+    summary, outcome = _met(verdict) if verdict.safe else _not_met(verdict)
+    method = METHOD.format(recall=_percent(verdict.recall), risk=_percent(1 - verdict.confidence))
+    guess = _guess(verdict.estimated_left)
+    return replace(verdict, summary=summary + guess, statement=f"{method} {progress} {outcome}{guess}")
 
 
-def _left(at_most: int | None, unread: int) -> str:
-    return f"At that confidence, the {_records(unread)} left unread may hold at most {at_most:,} relevant."
+def _met(verdict: Verdict) -> tuple[str, str]:
+    claim = (
+        f"with {_percent(verdict.confidence)} confidence, at least {_percent(verdict.recall)} of the "
+        f"relevant records have been found, and the {_records(verdict.unread)} left unread may hold "
+        f"{f'at most {verdict.at_most_left:,}' if verdict.at_most_left else 'no'} more."
+    )
+    return f"You can stop: {claim}", f"The rule was met: {claim}"
+
+
+def _not_met(verdict: Verdict) -> tuple[str, str]:
+    rest = f"another {_records(verdict.to_read)}, or more if some prove relevant."
+    summary = f"Keep reading: the stopping rule needs {rest}"
+    if verdict.to_settle:
+        summary += f" That includes {verdict.to_settle:,} skipped or left open, which you must go back to."
+    return summary, f"The rule had not been met: it needed {rest}"
 
 
 def _guess(left: float | None) -> str:
     if left is None:
         return ""
-    amount = "fewer than one" if left < 1 else f"roughly {left:,.0f}"
-    return f" The recent rate of finds suggests {amount} relevant among the unread."
+    amount = "fewer than one" if left < 1 else f"roughly {float(f'{round(left):.2g}'):,.0f}"
+    return f" The recent rate of finds suggests {amount} still to find."
 
 
 def _records(count: int) -> str:
