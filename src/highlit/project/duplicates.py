@@ -1,0 +1,69 @@
+"""A person's say on duplicates. Nothing is deleted, so all of it can be reversed."""
+
+from functools import partial
+
+from highlit.errors import InputError
+from highlit.project import checks, grouping
+from highlit.project.answers import Pair
+from highlit.project.documents import Documents
+from highlit.project.pile import Pile
+from highlit.records import Record
+
+BY_HAND = "said by a person"
+
+
+class Duplicates(Documents):
+    def doubtful_pairs(self, *, reviewer: str | None = None, offset: int = 0, limit: int = 50) -> list[Pair]:
+        """Works that may be the same, for `merge_records` or `keep_apart`."""
+        query = (
+            "SELECT low, high, why FROM pairs WHERE verdict = 'doubtful' ORDER BY low, high LIMIT ? OFFSET ?"
+        )
+        with self._db.reading():
+            pile, viewer = self._pile(), self._setup().viewer(reviewer)
+            found = self._db.all(query, checks.whole(limit, "page size"), checks.whole(offset, "offset"))
+            show = partial(self._document, pile, stage="abstract", viewer=viewer)
+            return [Pair(show(pile.work(low)), show(pile.work(high)), why) for low, high, why in found]
+
+    def merged_records(self, id: str) -> list[Record]:
+        """The records of a work as they were imported, the kept one first."""
+        with self._db.reading():
+            pile = self._pile()
+            return [pile.shelf.whole(row) for row in _group(pile, id)]
+
+    def merge_records(self, id: str, other_id: str) -> None:
+        """Make two works one. Their decisions all stand, so those that differ are a conflict."""
+        with self._db.writing():
+            pile = self._pile()
+            ours, theirs = _group(pile, id), _group(pile, other_id)
+            if ours != theirs:
+                said = self._db.all("SELECT low, high FROM pairs WHERE verdict = 'apart'")
+                inside = {*ours, *theirs}
+                pairs = [(ours[0], theirs[0]), *(pair for pair in said if inside.issuperset(pair))]
+                grouping.store(self._db, "same", ((a, b, BY_HAND) for a, b in pairs))
+                grouping.regroup(self._db, pile.shelf, self.task)
+
+    def keep_apart(self, id: str, other_id: str) -> None:
+        """Two works are not the same. They are not asked about again."""
+        with self._db.writing():
+            pile = self._pile()
+            ours, theirs = _group(pile, id), _group(pile, other_id)
+            if ours == theirs:
+                raise InputError(f"{id} and {other_id} are one work now. Unmerge one of them.")
+            grouping.store(self._db, "apart", [(ours[0], theirs[0], BY_HAND)])
+            grouping.regroup(self._db, pile.shelf, self.task)
+
+    def unmerge(self, id: str) -> None:
+        """Take a record out of its work. It takes along the decisions that were made on it."""
+        with self._db.writing():
+            pile = self._pile()
+            row = pile.shelf.find(id)
+            others = [other for other in _group(pile, id) if other != row]
+            if not others:
+                raise InputError(f"The record {id} has not been merged with any other.")
+            grouping.store(self._db, "apart", ((row, other, BY_HAND) for other in others))
+            grouping.join(self._db, others, BY_HAND)
+            grouping.regroup(self._db, pile.shelf, self.task)
+
+
+def _group(pile: Pile, id: str) -> list[int]:
+    return pile.members(pile.work(pile.shelf.find(id)))

@@ -1,0 +1,144 @@
+"""Bring the deep encoder in, at once or in a thread, and say where that stands."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from highlit.errors import InputError
+from highlit.project import machine
+from highlit.project.answers import EncoderStatus
+from highlit.project.base import Base
+from highlit.project.pile import Pile
+from highlit.project.setup import Setup, store_settings
+from highlit.records import RELEVANT, Progress
+from highlit.text.choice import resolve
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass
+class _Job:
+    """An encoding of one set of records with one encoder."""
+
+    subject: tuple[str, str]
+    status: EncoderStatus
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+class Encoding(Base):
+    _job: _Job | None = None
+    _follows_changes = False
+
+    def prepare(self, progress: Progress | None = None, **how: Any) -> None:
+        """Encode every record with the deep encoder, likeliest first. Deciding can go on meanwhile.
+
+        `mapper=` spreads the work, as in `Corpus.prepare`.
+        """
+        setup, pile = self._setup(), self._pile()
+        machine.confirm({"encoder": setup.settings.encoder})
+        self._encode(self._new_job(setup, pile), setup, pile, progress, **how)
+
+    def prepare_in_background(self, *, asked: bool = False) -> None:
+        """Prepare in a thread, now and after every change of records or encoder. See `encoder_status`.
+
+        Unless `asked`, an encoder that nobody has chosen on this machine is left alone.
+        """
+        with self._lock:
+            self._follows_changes = True
+            setup, pile = self._setup(), self._pile()
+            named = {"encoder": setup.settings.encoder}
+            if asked:
+                machine.confirm(named)
+            job = self._current_job(setup, pile)
+            wanted = not job or (asked and job.status.state == "failed")
+            if wanted and len(pile.shelf) and not machine.unconfirmed(named):
+                job = self._new_job(setup, pile)
+                threading.Thread(target=self._encode_quietly, args=(job, setup, pile), daemon=True).start()
+
+    def encoder_status(self) -> EncoderStatus:
+        setup, pile = self._setup(), self._pile()
+        total, encoder = len(pile.shelf), setup.settings.encoder
+        if resolve(encoder, ()) is None:
+            return EncoderStatus("off", total=total)
+        if (job := self._current_job(setup, pile)) and job.status.state != "ready":
+            return job.status
+        if name := self._encoder_in_use(setup, pile):
+            return EncoderStatus("ready", name, total, total)
+        if machine.unconfirmed({"encoder": encoder}):
+            message = f"This project names the encoder {encoder!r}. Prepare the project to fetch and use it."
+            return EncoderStatus("unconfirmed", total=total, message=message)
+        return EncoderStatus("unprepared", total=total)
+
+    def _encoder_in_use(self, setup: Setup, pile: Pile) -> str | None:
+        if self._loaded_models and (corpus := self._loaded_models.loaded(setup, pile)) is not None:
+            return corpus.encoder
+        setting, name, _ = setup.stored.get("encoded") or (None, None, None)
+        here = name and setting == setup.settings.encoder and machine.knows("encoded", pile.shelf.key, name)
+        return name if here else None
+
+    def _keep_prepared(self, progress: Progress | None = None, *, wait: bool) -> None:
+        """After a change that is stored already, so a missing model is only reported in the status."""
+        setup, pile = self._setup(), self._pile()
+        if self._follows_changes:
+            self.prepare_in_background()
+        elif (
+            wait and setup.settings.prepared and not machine.unconfirmed({"encoder": setup.settings.encoder})
+        ):
+            with suppress(InputError):
+                self._encode(self._new_job(setup, pile), setup, pile, progress)
+
+    def _stop_encoding(self) -> None:
+        if self._job:
+            self._job.cancelled.set()
+
+    def _current_job(self, setup: Setup, pile: Pile) -> _Job | None:
+        job = self._job
+        return job if job and job.subject == (pile.shelf.key, setup.settings.encoder) else None
+
+    def _new_job(self, setup: Setup, pile: Pile) -> _Job:
+        self._stop_encoding()
+        status = EncoderStatus("encoding", total=len(pile.shelf))
+        self._job = job = _Job((pile.shelf.key, setup.settings.encoder), status)
+        return job
+
+    def _encode_quietly(self, job: _Job, setup: Setup, pile: Pile) -> None:
+        def go_on(done: int, total: int) -> None:
+            if job.cancelled.is_set():
+                raise _Cancelled
+
+        # Whatever went wrong is in the job's status.
+        with suppress(Exception):
+            self._encode(job, setup, pile, go_on)
+
+    def _encode(self, job: _Job, setup: Setup, pile: Pile, progress: Progress | None, **how: Any) -> None:
+        def report(done: int, total: int) -> None:
+            job.status = EncoderStatus("encoding", None, done, total, f"Encoding with {name}.")
+            if progress:
+                progress(done, total)
+
+        encoder, total = setup.settings.encoder, len(pile.shelf)
+        try:
+            corpus = self._models().corpus(setup, pile)
+            if (name := resolve(encoder, pile.shelf)) and total:
+                if not corpus.attach(name):
+                    corpus.prepare(name, report, self._likeliest(setup, pile), **how)
+                machine.remember("encoded", pile.shelf.key, name)
+            if not setup.settings.prepared or setup.stored.get("encoded") != [encoder, name, pile.shelf.key]:
+                with self._db.writing():
+                    store_settings(self._db, prepared=True, encoded=[encoder, name, pile.shelf.key])
+        except BaseException as error:
+            job.status = EncoderStatus("failed", None, job.status.done, total, str(error) or "Interrupted.")
+            raise
+        job.status = EncoderStatus("ready", name, total, total)
+
+    def _likeliest(self, setup: Setup, pile: Pile) -> list[int]:
+        """The decided records, then in screening the others as the model ranks them."""
+        with pile.view("abstract", None) as view:
+            order = [pile.shelf.position(work) for work in view.outcomes]
+        if setup.settings.task == "screen" and (order or setup.keywords(None) or setup.settings.criteria):
+            with self._models().loop(setup, pile, None) as loop:
+                order += (-loop.probabilities()[:, setup.classes.index(RELEVANT)]).argsort().tolist()
+        return order

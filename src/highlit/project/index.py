@@ -1,0 +1,58 @@
+"""The full-text index. It is built on first use, in short transactions that let decisions through."""
+
+import re
+
+from highlit.project import checks
+from highlit.project.database import Database
+from highlit.project.shelf import Shelf
+from highlit.records import Record
+
+BATCH = 100
+MAX_QUERY = 1000
+# Scripts without spaces. Each character is indexed as a word, and a run of them is found as a phrase.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f]"
+)
+_PHRASE = re.compile(r'"([^"]*)"|([^\s"]+)')
+
+
+def update(db: Database, shelf: Shelf) -> None:
+    while (start := _indexed(db)) < shelf.end:
+        stop = min(start + BATCH, shelf.end)
+        rows = [(row, *map(_spaced, _columns(record))) for row, record in shelf.walk(start, stop)]
+        with db.writing(durable=False):
+            if _indexed(db) == start:
+                db.run_many("INSERT INTO search (rowid, title, text, about) VALUES (?, ?, ?, ?)", rows)
+                db.run("UPDATE searchable SET up_to = ?", stop)
+
+
+def matches(db: Database, text: str) -> list[int]:
+    """The rows that hold every word and "quoted phrase", best first. The last word may be unfinished."""
+    found = _PHRASE.findall(checks.prose(text, "search", MAX_QUERY).replace("\0", " "))
+    phrases = [
+        f'"{_spaced(quoted or word)}"' for quoted, word in found if re.search(r"[^\W_]", quoted or word)
+    ]
+    if not phrases:
+        return []
+    if re.search(r"[^\W_]$", text):
+        phrases[-1] = f"({phrases[-1]} OR {phrases[-1]}*)"
+    query = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, 3, 1, 1), rowid"
+    return [row for (row,) in db.all(query, " AND ".join(phrases))]
+
+
+def _indexed(db: Database) -> int:
+    return int(db.one("SELECT up_to FROM searchable")[0])
+
+
+def _columns(record: Record) -> tuple[str, str, str]:
+    cited = record.citation
+    return (
+        record.title,
+        record.text,
+        " ".join([record.id, *cited.authors, cited.year, cited.journal, cited.doi]),
+    )
+
+
+def _spaced(text: str) -> str:
+    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)

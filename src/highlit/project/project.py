@@ -1,0 +1,125 @@
+"""The project as users see it: the parts of this package, put together over one file."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from highlit.errors import InputError, pick
+from highlit.project import checks
+from highlit.project.answers import Merged
+from highlit.project.copies import Join
+from highlit.project.database import Database
+from highlit.project.duplicates import Duplicates
+from highlit.project.exporting import Exporting
+from highlit.project.importing import Importing
+from highlit.project.lines import new_uid
+from highlit.project.offering import Offering
+from highlit.project.reporting import Reporting
+from highlit.project.searching import Searching
+from highlit.project.setup import store_class, store_settings
+from highlit.project.teaching import Teaching
+from highlit.project.teamwork import Teamwork
+from highlit.records import SCREENING_CLASSES, Task
+
+
+class Project(Teaching, Importing, Offering, Searching, Duplicates, Teamwork, Reporting, Exporting):
+    """Records, decisions and settings in one SQLite file, and the model that learns from them.
+
+    Threads may share a Project, and processes a file. Bad input raises InputError and changes nothing.
+    """
+
+    @classmethod
+    def create(
+        cls,
+        path: str | PathLike[str],
+        task: Task = "classify",
+        *,
+        labels: Iterable[str] | Mapping[str, str] | None = None,
+        multilabel: bool | None = None,
+        background: bool = False,
+        **settings: Any,
+    ) -> Self:
+        """Make a project file. Without `labels` or `multilabel`, they come from the imported labels."""
+        pick(dict.fromkeys(get_args(Task)), task, "task")
+        classes, file = _classes(task, labels), checks.path(path)
+        inferred = [
+            part for part, value in [("classes", classes), ("multilabel", task == "screen")] if not value
+        ]
+        if multilabel is not None:
+            settings["multilabel"] = multilabel
+        _reserve(file)
+        project = cls(Database(file), background=background)
+        with ExitStack() as on_failure:
+            on_failure.callback(file.unlink)
+            on_failure.callback(project.close)
+            project._db.start()
+            with project._db.writing():
+                project._db.migrate()
+                store_settings(project._db, task=task, uid=new_uid(), inferred=inferred)
+                for name, description in classes.items():
+                    store_class(project._db, name, description)
+                project.configure(**settings)
+            on_failure.pop_all()
+        return project
+
+    @classmethod
+    def open(cls, path: str | PathLike[str], *, background: bool = False) -> Self:
+        """With `background`, slow methods train in a thread while the last model serves."""
+        file = checks.path(path)
+        if not os.path.isfile(file):  # noqa: PTH113 (never raises)
+            raise InputError(f"There is no project at {file}.")
+        project = cls(Database(file), background=background)
+        with ExitStack() as on_failure:
+            on_failure.callback(project.close)
+            project._db.check()
+            on_failure.pop_all()
+        return project
+
+    def close(self) -> None:
+        """After this the one file is the whole project, unless another program has it open."""
+        self._stop_encoding()
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Project.open({str(self.path)!r})"
+
+    def merge(self, path: str | PathLike[str]) -> Merged:
+        """Take in all that another copy of this project holds. Its settings are left behind."""
+        with self.open(path) as other, other._db.reading(), self._db.writing():
+            join = Join(self._db, other._db)
+            join.run()
+        self._keep_prepared(wait=False)
+        return Merged(join.records, join.decisions, join.keywords, self.status().conflicts)
+
+
+def _classes(task: Task, labels: Any) -> dict[str, str]:
+    names = () if labels is None else checks.names(labels, "class name")
+    described = labels.items() if isinstance(labels, Mapping) else ()
+    about = {
+        checks.name(name, "class name"): checks.prose(text or "", "description") for name, text in described
+    }
+    if task == "screen":
+        if not {*names} <= {*SCREENING_CLASSES}:
+            raise InputError(
+                "Screening has the labels relevant and irrelevant. For others, use task='classify'."
+            )
+        names = SCREENING_CLASSES
+    return {name: about.get(name, "") for name in names}
+
+
+def _reserve(file: Path) -> None:
+    try:
+        file.touch(exist_ok=False)
+    except FileExistsError:
+        raise InputError(f"{file} exists already. Choose another name, or open it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot create {file}: {error.strerror}.") from None

@@ -1,0 +1,111 @@
+"""The small part of a project, read whole whenever it changes: settings, classes and keywords."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, get_args
+
+from highlit.errors import InputError, pick
+from highlit.project import checks
+from highlit.project.answers import Labels, Stage
+from highlit.project.database import Database
+from highlit.records import Keyword, Task
+
+ME = "me"
+MAX_CLASSES = 10_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    task: Task
+    multilabel: bool = False
+    criteria: str = ""
+    votes: int = 1
+    method: str = "default"
+    options: Mapping[str, Any] = field(default_factory=dict)
+    query: str = "auto"
+    encoder: str = "auto"
+    seed: int = 0
+    recall: float = 0.95
+    confidence: float = 0.95
+    reasons: tuple[str, ...] = ()
+    stage: Stage = "abstract"
+    prepared: bool = False
+
+
+class Setup:
+    def __init__(self, db: Database) -> None:
+        self.stored = {name: json.loads(value) for name, value in db.all("SELECT name, value FROM settings")}
+        known = {one.name: self.stored[one.name] for one in fields(Settings) if one.name in self.stored}
+        known["reasons"] = tuple(known.get("reasons", ()))
+        self.settings = Settings(**known)
+        classes = db.all("SELECT key, name, description FROM classes ORDER BY rowid")
+        self.names: dict[str, str] = {key: name for key, name, _ in classes}
+        self.keys: dict[str, str] = {name: key for key, name, _ in classes}
+        self.descriptions: dict[str, str] = {name: about for _, name, about in classes if about}
+        self._keywords = db.all("SELECT reviewer, text, label FROM keywords WHERE NOT removed ORDER BY rowid")
+
+    @cached_property
+    def classes(self) -> Labels:
+        return tuple(self.keys)
+
+    @property
+    def blind(self) -> bool:
+        return self.settings.votes > 1
+
+    def keywords(self, viewer: str | None) -> tuple[Keyword, ...]:
+        seen = [row for row in self._keywords if not self.blind or row[0] in ("", viewer)]
+        # A reviewer's own word overrides the shared one.
+        seen.sort(key=lambda row: bool(row[0]))
+        by_word = {text.casefold(): Keyword(text, self.names.get(key)) for _, text, key in seen}
+        return tuple(by_word.values())
+
+    def viewer(self, reviewer: str | None) -> str | None:
+        """Whose eyes a read is for. Without blind voting everybody sees the same."""
+        return checks.name(reviewer, "reviewer") if self.blind and reviewer is not None else None
+
+    def actor(self, reviewer: str | None, *, voting: bool = True) -> str:
+        if reviewer is None and self.blind and voting:
+            raise InputError(f"Each record gets {self.settings.votes} votes here, so name the reviewer.")
+        return ME if reviewer is None else checks.name(reviewer, "reviewer")
+
+    def stage(self, stage: str | None) -> Stage:
+        stages: dict[str, Stage] = {name: name for name in get_args(Stage)}
+        return self.settings.stage if stage is None else pick(stages, stage, "stage")
+
+    def known(self, label: Any) -> str:
+        if not self.classes:
+            raise InputError(f"Unknown label {label!r:.60}: this project has no classes yet. Add them first.")
+        name = checks.name(label, "label")
+        pick(self.keys, name, "label")
+        return name
+
+    def labels(self, label: Any) -> Labels:
+        """What a person typed as a decision, checked, in the order of the classes."""
+        chosen = {self.known(name) for name in checks.names(label, "label")}
+        if len(chosen) != 1 and not self.settings.multilabel:
+            raise InputError(f"A document has exactly one label in this project, not {len(chosen)}.")
+        return tuple(name for name in self.classes if name in chosen)
+
+
+def store_settings(db: Database, **values: Any) -> None:
+    db.run_many("REPLACE INTO settings VALUES (?, ?)", ((k, json.dumps(v)) for k, v in values.items()))
+    db.changed("setup")
+
+
+def store_class(db: Database, name: str, description: str = "", key: str = "") -> str:
+    if db.one("SELECT 1 FROM classes WHERE name = ?", name):
+        raise InputError(f"There is a class {name!r} already.")
+    if db.one("SELECT count(*) FROM classes")[0] >= MAX_CLASSES:
+        raise InputError(
+            f"A project holds at most {MAX_CLASSES:,} classes. Is the label column the right one?"
+        )
+    key = key or name
+    while db.one("SELECT 1 FROM classes WHERE key = ?", key):
+        key += "'"
+    db.run("INSERT INTO classes VALUES (?, ?, ?)", key, name, description)
+    db.changed("setup")
+    if key != name:
+        db.changed("pile")
+    return key

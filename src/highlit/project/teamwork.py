@@ -1,0 +1,97 @@
+"""Conflicts, agreement, and the second round on full texts."""
+
+from urllib.parse import urlsplit
+
+from highlit.errors import InputError
+from highlit.project import agreement, checks, voting
+from highlit.project.answers import Agreement, Document, Stage
+from highlit.project.database import now
+from highlit.project.documents import ATTACHED, Documents
+from highlit.project.setup import store_settings
+
+MAX_PDF_BYTES = 100 * 10**6
+
+
+class Teamwork(Documents):
+    def conflicts(self, *, reviewer: str | None = None, stage: Stage | None = None) -> list[Document]:
+        """The documents whose votes differ. A reviewer gets those that they voted on."""
+        setup, pile = self._setup(), self._pile()
+        stage, viewer = setup.stage(stage), setup.viewer(reviewer)
+        with pile.view(stage, None) as view:
+            works = [
+                work
+                for work, outcome in view.outcomes.items()
+                if outcome.state == "conflict" and viewer in {None, *voting.voters(pile.live(work, stage))}
+            ]
+        return self._documents(pile, sorted(works), stage, viewer)
+
+    def agreement(self, *, stage: Stage | None = None) -> Agreement | None:
+        """Over the documents that have all their votes. None if there are none."""
+        pile, stage = self._pile(), self._setup().stage(stage)
+        if pile.votes == 1:
+            return None
+        with pile.view(stage, None) as view:
+            closed = [work for work in view.outcomes if voting.closed(pile.live(work, stage), pile.votes)]
+            votes = [agreement.blind_votes(pile.history(work, stage), pile.votes) for work in closed]
+        return agreement.measure([own for own in votes if own])
+
+    def start_full_text(self) -> None:
+        """End the screening of titles and abstracts. The included records go on to a second round."""
+        self._needs("screen", "A full-text stage")
+        with self._db.writing():
+            with self._pile().view("abstract", None) as view:
+                states = {"maybe": "a maybe", "conflict": "in conflict", "waiting": "short of votes"}
+                open_ = [
+                    f"{n:,} {words}" for state, n in view.states.items() if n and (words := states.get(state))
+                ]
+            if open_:
+                raise InputError(f"Some records must be settled first: {', '.join(open_)}.")
+            store_settings(self._db, stage="full_text")
+
+    def reopen_abstracts(self) -> None:
+        """Go back to titles and abstracts. Decisions on full texts are kept."""
+        with self._db.writing():
+            store_settings(self._db, stage="abstract")
+
+    def attach(self, id: str, *, pdf: bytes | None = None, name: str = "", url: str = "") -> None:
+        """Keep a work's full text in the project, or a link to it, in place of any earlier one."""
+        name, url = checks.prose(name, "file name", 1000), checks.prose(url, "link", 10_000).strip()
+        if pdf is None and not url:
+            raise InputError("Give a PDF or a link to attach.")
+        if pdf is not None:
+            _check_pdf(pdf)
+        if url and not _is_web_link(url):
+            raise InputError(f"A link starts with https:// or http:// and has no spaces, unlike {url!r:.80}.")
+        self._store_attachment(id, name, url, pdf)
+
+    def detach(self, id: str) -> None:
+        self._store_attachment(id, "", "", None)
+
+    def pdf(self, id: str) -> bytes:
+        with self._db.reading():
+            pile = self._pile()
+            found = self._db.one(f"SELECT pdf {ATTACHED}", str(pile.members(pile.work(pile.shelf.find(id)))))
+        if not found or found[0] is None:
+            raise InputError(f"No PDF is attached to the record {id}.")
+        return bytes(found[0])
+
+    def _store_attachment(self, id: str, name: str, url: str, pdf: bytes | None) -> None:
+        with self._db.writing():
+            row = self._pile().shelf.find(id)
+            self._db.run("REPLACE INTO attachments VALUES (?, ?, ?, ?, ?)", row, name, url, now(), pdf)
+
+
+def _check_pdf(pdf: bytes) -> None:
+    # Readers allow up to 1,024 bytes before the header.
+    if not isinstance(pdf, bytes) or b"%PDF-" not in pdf[:1029]:
+        raise InputError("That file is not a PDF.")
+    if len(pdf) > MAX_PDF_BYTES:
+        raise InputError(f"That PDF is larger than the limit of {MAX_PDF_BYTES // 10**6} MB.")
+
+
+def _is_web_link(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.netloc) and url.isprintable() and " " not in url
