@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from highlit.errors import InputError
 from highlit.records import Citation, Highlight
 
 Stage = Literal["abstract", "full_text"]
@@ -11,6 +12,10 @@ State = Literal["undecided", "decided", "skipped", "maybe", "waiting", "conflict
 Action = Literal["label", "maybe", "skip", "unlabel", "not_retrieved", "resolve", "undo", "highlight"]
 Drawn = Literal["ranked", "random", "chosen", "imported"]
 Labels = tuple[str, ...]
+
+
+class Stale(InputError):
+    """A decision was refused because the document is no longer in the state that the caller saw."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ _FAULTS = {
     sqlite3.SQLITE_CORRUPT: "is damaged; open a backup of it",
     sqlite3.SQLITE_FULL: "was not changed, because the disk is full",
     sqlite3.SQLITE_IOERR: "was not changed, because the disk is full or failing",
-    sqlite3.SQLITE_BUSY: "was not changed, because another program is writing to it; try again",
+    sqlite3.SQLITE_BUSY: "was not changed, because a long change to it is under way; try again",
     sqlite3.SQLITE_READONLY: "is read-only, or its folder is",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened; check that you may write to it and to its folder",
     sqlite3.SQLITE_TOOBIG: "was not changed, because a value is larger than 1 GB",
@@ -81,12 +81,17 @@ class Database:
         """All or nothing. A durable change is on the disk when the block ends."""
         with self._connection() as connection:
             if connection.in_transaction:
-                yield
+                with _savepoint(connection):
+                    yield
                 return
-            with self._writer, connection:
+            with self._turn(), connection:
                 connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 connection.execute("BEGIN IMMEDIATE")
                 yield
+
+    @property
+    def in_transaction(self) -> bool:
+        return getattr(self._thread, "connection", None) is not None
 
     def start(self) -> None:
         """Make an empty file ready for `migrate`."""
@@ -136,6 +141,15 @@ class Database:
         return beside or (os.path.exists(path) and path.samefile(own))  # noqa: PTH110 (never raises)
 
     @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if not self._writer.acquire(timeout=PATIENCE_SECONDS):
+            raise InputError(f"{self.path} {_FAULTS[sqlite3.SQLITE_BUSY]}.")
+        try:
+            yield
+        finally:
+            self._writer.release()
+
+    @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         if held := getattr(self._thread, "connection", None):
             yield held
@@ -170,6 +184,19 @@ def _connect(uri: str) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+@contextmanager
+def _savepoint(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("SAVEPOINT part")
+    try:
+        yield
+    except BaseException:
+        if connection.in_transaction:  # a full disk has ended it already
+            connection.execute("ROLLBACK TO part")
+            connection.execute("RELEASE part")
+        raise
+    connection.execute("RELEASE part")
 
 
 def _close_all(connections: list[sqlite3.Connection]) -> None:

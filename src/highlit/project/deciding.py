@@ -7,7 +7,7 @@ from typing import Any
 
 from highlit.errors import InputError
 from highlit.project import checks, lines, voting
-from highlit.project.answers import Action, Entry, Stage
+from highlit.project.answers import Action, Entry, Stage, Stale, State
 from highlit.project.database import now
 from highlit.project.documents import Documents, entry
 from highlit.project.lines import Line
@@ -22,9 +22,10 @@ Highlights = Iterable[HighlightLike] | None
 
 
 class Deciding(Documents):
-    """Besides its own arguments, each decision takes `reviewer`, `note`, `reason`, `stage` and `token`.
+    """Besides its own arguments, each decision takes `reviewer`, `note`, `reason` and `stage`.
 
-    A second call with the same token stores nothing and gives the first answer, so a retry is safe.
+    A second call with the same `token` stores nothing and gives the first answer, so a retry is safe.
+    With `expect`, a decision is refused as Stale unless the document is still in that state.
     """
 
     def label(
@@ -82,6 +83,7 @@ class Deciding(Documents):
         reason: str = "",
         token: str | None = None,
         stage: Stage | None = None,
+        expect: State | None = None,
     ) -> Entry:
         note, reason = checks.prose(note or "", "note"), checks.prose(reason or "", "reason").strip()
         with self._db.writing():
@@ -95,6 +97,8 @@ class Deciding(Documents):
             line = Line(0, uid, row, setup.stage(stage), action, actor, now(), labels, (), note, reason)
             history = pile.lines_of(pile.work(row), line.stage)
             live = voting.standing(history)
+            if expect not in (None, state := voting.seen_by(live, pile.votes, setup.viewer(reviewer)).state):
+                raise Stale(f"The record {record.id} was changed elsewhere: it is now {state!r}.")
             _check(setup, pile, line, live)
             spans = (
                 _kept(pile, line, history)

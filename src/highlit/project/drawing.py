@@ -29,10 +29,10 @@ def _lots(seed: int, spans: tuple[range, ...]) -> Floats:
 
 def review(setup: Setup, pile: Pile, view: View, reader: str | None) -> Review:
     codes = np.frombuffer(view.codes, np.uint8)
-    pending = codes == PENDING
+    pending = (codes == PENDING) | (codes == SKIPPED)
     return Review(
         lots=lots(setup, pile),
-        unread=(codes == UNREAD) | (codes == SKIPPED) | pending,
+        unread=(codes == UNREAD) | pending,
         irrelevant=codes == LABELLED,
         relevant=codes == INCLUDED,
         reached=np.frombuffer(pile.reached(reader), np.int64),

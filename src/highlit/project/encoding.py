@@ -81,6 +81,8 @@ class Encoding(Base):
 
     def _keep_prepared(self, progress: Progress | None = None, *, wait: bool) -> None:
         """After a change that is stored already, so a missing model is only reported in the status."""
+        if self._db.in_transaction:
+            return
         setup, pile = self._setup(), self._pile()
         if self._follows_changes:
             self.prepare_in_background()

@@ -1,8 +1,8 @@
 """The project as users see it: the parts of this package, put together over one file."""
 
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, get_args
@@ -91,6 +91,15 @@ class Project(Teaching, Importing, Offering, Searching, Duplicates, Teamwork, Re
 
     def __repr__(self) -> str:
         return f"Project.open({str(self.path)!r})"
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make this thread's changes inside the block all or nothing. Other writers wait for it."""
+        with self._db.writing():
+            # So that what is read in here, which may be rolled back, is not kept in memory as fact.
+            self._db.changed("pile")
+            yield
+        self._keep_prepared(wait=False)
 
     def merge(self, path: str | PathLike[str]) -> Merged:
         """Take in all that another copy of this project holds. Its settings are left behind."""

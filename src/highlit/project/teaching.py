@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from highlit.errors import InputError, pick
 from highlit.project import checks, machine
+from highlit.project.answers import Stage
 from highlit.project.database import now
 from highlit.project.encoding import Encoding
 from highlit.project.setup import Settings, store_class, store_settings
@@ -52,6 +53,8 @@ class Teaching(Encoding):
                 _check_learner(after)
             if after.multilabel != before.multilabel:
                 self._check_multilabel(after.multilabel)
+            if after.votes < before.votes:
+                self._check_no_open_votes()
             if after.votes != before.votes:
                 self._db.changed("pile")
             inferred = [part for part in setup.stored["inferred"] if part not in changes]
@@ -116,6 +119,14 @@ class Teaching(Encoding):
         rows = [(word.casefold(), owner, word, key, now()) for word in _phrases(words)]
         self._db.run_many("REPLACE INTO keywords VALUES (?, ?, ?, ?, 0, ?)", rows)
         self._db.changed("setup")
+
+    def _check_no_open_votes(self) -> None:
+        if waiting := sum(self._waiting(stage) for stage in get_args(Stage)):
+            raise InputError(f"Fewer votes would lay bare the open ones. Records still waiting: {waiting:,}.")
+
+    def _waiting(self, stage: Stage) -> int:
+        with self._pile().view(stage, None) as view:
+            return view.states["waiting"]
 
     def _check_multilabel(self, wanted: bool) -> None:
         self._needs("classify", "More than one label a document")
