@@ -1,0 +1,5 @@
+import sys
+
+from highlit.cli import main
+
+sys.exit(main())
