@@ -1,0 +1,73 @@
+"""Burkhardt et al.'s CNN baselines, whose uncertainty can be sampled."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from highlit.learn.baselines.base import Sampling, Taught
+from highlit.learn.neural.batch import Shelf
+from highlit.learn.neural.cnn import KimCNN
+from highlit.learn.neural.dual import SCHEDULES, dual_terms
+from highlit.learn.neural.learner import NetworkLearner, in_order
+from highlit.learn.neural.network import Network
+from highlit.learn.neural.noise import Noise
+from highlit.learn.neural.options import BayesianOptions, CNNOptions, DropoutOptions
+from highlit.learn.neural.stacked import StackedCNN, UncertainCNN
+from highlit.learn.neural.training import Schedule
+from highlit.learn.protocol import Rows
+
+QUICK = Schedule(epochs=4, batch_size=50, rate=3e-3, min_steps=30)
+
+
+class DropoutCNN(NetworkLearner[DropoutOptions], Sampling[DropoutOptions]):
+    """With the trunk "kim" it is `dual-cnn` sampled by its own dropout, so BALD works with highlights."""
+
+    options_type = DropoutOptions
+
+    def _schedule(self) -> Schedule:
+        if self.options.trunk == "kim":
+            return SCHEDULES["cnn"][self.options.schedule]
+        return QUICK if self.options.schedule == "quick" else Schedule(epochs=10, batch_size=50, min_steps=50)
+
+    def _layout(self, taught: Taught) -> dict[str, Any]:
+        return super()._layout(taught) | ({} if self.options.trunk == "kim" else _tuned(taught))
+
+    def _build(self, noise: Noise) -> Network:
+        embedder, classes, widths = self._embedder(noise), len(self.classes), self.options.widths
+        if self.options.trunk == "kim":
+            return KimCNN(embedder, classes, noise, dual_terms(CNNOptions(), self.reader.screening), widths)
+        return StackedCNN(embedder, classes, noise, widths)
+
+
+class BackpropCNN(NetworkLearner[BayesianOptions], Sampling[BayesianOptions]):
+    options_type = BayesianOptions
+    model: UncertainCNN
+
+    def _schedule(self) -> Schedule:
+        return QUICK if self.options.schedule == "quick" else Schedule(epochs=25, batch_size=50, min_steps=50)
+
+    def _layout(self, taught: Taught) -> dict[str, Any]:
+        return super()._layout(taught) | _tuned(taught) | {"examples": len(taught.rows)}
+
+    def _build(self, noise: Noise) -> Network:
+        sizes = self.options.widths, self.layout["examples"]
+        return UncertainCNN(self._embedder(noise), len(self.classes), noise, *sizes)
+
+    def _sampled(self, shelf: Shelf, rows: Rows) -> Tensor:
+        """Every document meets the same draws of the weights."""
+        net, noise = self.model, Noise(self.seed)
+        parts, batches = zip(*shelf.by_length(rows, net.tokens_at_once), strict=True)
+        table, passes = net.table(batches[0].words), []
+        for _ in range(self.options.passes):
+            filters = net.filters(noise)
+            passes.append(
+                net.logits(in_order(parts, [net.convolve(table, batch, filters) for batch in batches]))
+            )
+        return torch.stack(passes)
+
+
+def _tuned(taught: Taught) -> dict[str, Any]:
+    """The vectors are trainable, and only those of the examples' words ever get a gradient."""
+    words = sorted({int(word) for row in taught.rows for word in taught.texts.documents[row]})
+    return {"tuned": [taught.texts.vocabulary[word] for word in words]}

@@ -1,0 +1,78 @@
+"""The thesis's learners: its two networks, with highlights and in its baselines' ways."""
+
+from highlit.learn.neural.cnn import KimCNN, Terms
+from highlit.learn.neural.gru import AttentionGRU, GRUTerms, ReleasedGRU
+from highlit.learn.neural.learner import NetworkLearner
+from highlit.learn.neural.network import Network
+from highlit.learn.neural.noise import Noise
+from highlit.learn.neural.options import CNNOptions, GRUOptions, NetworkOptions, RossOptions
+from highlit.learn.neural.training import Schedule
+
+SCHEDULES = {
+    "cnn": {
+        "paper": Schedule(epochs=200, batch_size=1, settled_epochs=10, diverged_above=4),
+        "quick": Schedule(epochs=5, batch_size=1, rate=2e-3, min_steps=120),
+    },
+    "gru": {
+        "paper": Schedule(epochs=100, batch_size=1, amsgrad=True, clip=10, settled_epochs=5, done_below=0.01),
+        "quick": Schedule(epochs=6, batch_size=4, rate=1e-2, min_steps=30, amsgrad=True, clip=10),
+    },
+}
+
+
+def dual_terms(options: CNNOptions, screening: bool) -> Terms:
+    """Γ brought the thesis nothing in screening, so there it is off unless asked for."""
+    gamma = options.gamma or ("none" if screening else "masked")
+    return Terms(options.attribution, options.target, gamma, options.targets(screening))
+
+
+class DualCNN(NetworkLearner[CNNOptions]):
+    options_type = CNNOptions
+
+    def _schedule(self) -> Schedule:
+        return SCHEDULES["cnn"][self.options.schedule]
+
+    def _build(self, noise: Noise) -> Network:
+        terms = dual_terms(self.options, self.reader.screening)
+        return KimCNN(self._embedder(noise), len(self.classes), noise, terms, self.options.widths)
+
+
+class DualGRU(NetworkLearner[GRUOptions]):
+    options_type = GRUOptions
+
+    def _schedule(self) -> Schedule:
+        return SCHEDULES["gru"][self.options.schedule]
+
+    def _build(self, noise: Noise) -> Network:
+        terms = GRUTerms(True, self.options.attribution, self.options.targets(self.reader.screening))
+        kind = ReleasedGRU if self.options.cell == "released" else AttentionGRU
+        return kind(self._embedder(noise), len(self.classes), noise, terms)
+
+
+class LabelsOnly(NetworkLearner[NetworkOptions]):
+    options_type = NetworkOptions
+    scaled_input = False
+
+    def _schedule(self) -> Schedule:
+        return SCHEDULES[self.options.network][self.options.schedule]
+
+    def _build(self, noise: Noise) -> Network:
+        embedder, classes = self._embedder(noise), len(self.classes)
+        if self.options.network == "gru":
+            return AttentionGRU(embedder, classes, noise, GRUTerms(scaled_input=self.scaled_input))
+        return KimCNN(embedder, classes, noise, Terms(scaled_input=self.scaled_input))
+
+
+class ScaledInput(LabelsOnly):
+    scaled_input = True
+
+
+class RossPenalty(NetworkLearner[RossOptions]):
+    options_type = RossOptions
+
+    def _schedule(self) -> Schedule:
+        return SCHEDULES["cnn"][self.options.schedule]
+
+    def _build(self, noise: Noise) -> Network:
+        terms = Terms(target=self.options.target, ross=self.options.strength)
+        return KimCNN(self._embedder(noise), len(self.classes), noise, terms)
