@@ -1,6 +1,6 @@
 """What a project answers with. All of it is frozen, and `dataclasses.asdict` makes it JSON data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -72,7 +72,10 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Import:
-    """What an import found. `repeated` means that the same records were there, so nothing was added."""
+    """What an import found. `repeated` means that the same records were there, so nothing was added.
+
+    `skipped` names the files and sheets of the source that were passed over.
+    """
 
     id: int
     name: str
@@ -86,6 +89,7 @@ class Import:
     duplicates: int
     doubtful: int
     renamed_ids: int
+    skipped: Sequence[str]
     repeated: bool = False
 
 

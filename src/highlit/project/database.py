@@ -152,7 +152,8 @@ class Database:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         if held := getattr(self._thread, "connection", None):
-            yield held
+            with _explained(self.path):
+                yield held
             return
         with _explained(self.path):
             connection = self._thread.connection = self._borrow()

@@ -68,7 +68,8 @@ class Deciding(Documents):
                 last = self._last(setup, actor, stage)
                 undo = Line(0, uid, last.row, stage, "undo", actor, now(), replaces=(last.uid,))
                 lines.append(self._db, setup.keys, [undo])
-                self._hold(setup, [last._replace(row=self._pile().work(last.row))])
+                if last.action not in voting.RULINGS:
+                    self._hold(setup, [last._replace(row=self._pile().work(last.row))])
             return next(self._entries([last], {last.uid}))
 
     def _decide(

@@ -25,18 +25,11 @@ Row = tuple[int, Record, Outcome, tuple[str, ...]]
 class Exporting(Base):
     def export(self, path: str | PathLike[str], *, format: str | None = None, **which: Any) -> int:
         """Write `results(**which)` to a file, whose name gives the format. Returns how many there were."""
-        from highlit.formats import write
+        from highlit.formats import check_target, write
 
-        target, results, count = self._target(path), self.results(**which), 0
-
-        def counted() -> Iterator[Result]:
-            nonlocal count
-            for result in results:
-                count += 1
-                yield result
-
-        write(counted(), target, format=format, multilabel=self.multilabel)
-        return count
+        target = self._target(path)
+        format = check_target(target, format)
+        return write(self.results(**which), target, format=format, multilabel=self.multilabel)
 
     def results(
         self,

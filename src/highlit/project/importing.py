@@ -39,7 +39,7 @@ class Importing(Encoding):
         """
         from highlit.formats import read
 
-        records = read(source)
+        records = read(source).for_task(self.task)
         try:
             with self._db.writing():
                 summary = self._import(records, name, deduplicate, progress)
@@ -94,6 +94,7 @@ class Importing(Encoding):
             duplicates=0,
             doubtful=0,
             renamed_ids=intake.renamed_ids,
+            skipped=list(source.skipped),
         )
         summary = intake.register(summary, intake.digest)
         self._fix_lots(intake.digest)
@@ -144,20 +145,13 @@ class Importing(Encoding):
     def _adopt(self, spelt: list[Labels]) -> dict[Labels, Labels | None]:
         """What each set of labels in a file means here, learning the classes if they were left open."""
         setup = self._setup()
-        if setup.settings.task == "screen":
-            from highlit.formats import screening_label
-
-            meant = {said: tuple({*filter(None, map(screening_label, said))}) for said in spelt}
-        else:
-            meant = {said: checks.names(said, "label") for said in spelt}
-            if "classes" in setup.stored["inferred"]:
-                for label in sorted(
-                    {label for labels in meant.values() for label in labels} - {*setup.classes}
-                ):
-                    store_class(self._db, label)
-            if "multilabel" in setup.stored["inferred"] and any(len(labels) > 1 for labels in meant.values()):
-                store_settings(self._db, multilabel=True)
-            setup = self._setup()
+        meant = {said: checks.names(said, "label") for said in spelt}
+        if "classes" in setup.stored["inferred"]:
+            for label in sorted({label for labels in meant.values() for label in labels} - {*setup.classes}):
+                store_class(self._db, label)
+        if "multilabel" in setup.stored["inferred"] and any(len(labels) > 1 for labels in meant.values()):
+            store_settings(self._db, multilabel=True)
+        setup = self._setup()
         several = setup.settings.multilabel
         return {said: setup.labels(labels) if labels or several else None for said, labels in meant.items()}
 

@@ -2,13 +2,13 @@
 
 import re
 
-from highlit.project import checks
 from highlit.project.database import Database
 from highlit.project.shelf import Shelf
 from highlit.records import Record
 
 BATCH = 100
 MAX_QUERY = 1000
+SHORTEST_STEM = 3
 # Scripts without spaces. Each character is indexed as a word, and a run of them is found as a phrase.
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -28,17 +28,17 @@ def update(db: Database, shelf: Shelf) -> None:
 
 
 def matches(db: Database, text: str) -> list[int]:
-    """The rows that hold every word and "quoted phrase", best first. The last word may be unfinished."""
-    found = _PHRASE.findall(checks.prose(text, "search", MAX_QUERY).replace("\0", " "))
-    phrases = [
-        f'"{_spaced(quoted or word)}"' for quoted, word in found if re.search(r"[^\W_]", quoted or word)
-    ]
-    if not phrases:
-        return []
-    if re.search(r"[^\W_]$", text):
-        phrases[-1] = f"({phrases[-1]} OR {phrases[-1]}*)"
+    """The rows that hold every word and "quoted phrase", best first."""
+    found = _PHRASE.findall(text.replace("\0", " "))
+    terms = [_term(quoted, word) for quoted, word in found if re.search(r"[^\W_]", quoted or word)]
     query = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, 3, 1, 1), rowid"
-    return [row for (row,) in db.all(query, " AND ".join(phrases))]
+    return [row for (row,) in db.all(query, " AND ".join(terms))] if terms else []
+
+
+def _term(quoted: str, word: str) -> str:
+    """Inside quotes nothing is syntax. A word also finds those that start with it, in any language."""
+    phrase = f'"{_spaced(quoted or word)}"'
+    return f"({phrase} OR {phrase}*)" if len(word) >= SHORTEST_STEM else phrase
 
 
 def _indexed(db: Database) -> int:

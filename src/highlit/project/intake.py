@@ -13,14 +13,14 @@ from highlit.project.shelf import BATCH, details
 from highlit.records import Highlight, Progress, Record
 from highlit.text.spans import locate
 
-MAX_CHARACTERS = 10_000_000
-
 
 class Intake:
     """`digest` names the contents, whatever file they came in. `taught` holds labels and highlights."""
 
     def __init__(self, db: Database, first: int) -> None:
-        self._db = db
+        from highlit.formats.limits import MAX_DOCUMENT_CHARS
+
+        self._db, self._longest = db, MAX_DOCUMENT_CHARS
         self._taken: set[str] = {id for (id,) in db.all("SELECT id FROM records")}
         self._hash = hashlib.sha256()
         self.first = first
@@ -50,10 +50,10 @@ class Intake:
     def _row(self, record: Record) -> tuple[int, str, str | None, str, str]:
         row, id, title, text = self.first + self.count, record.id, record.title, record.text
         self.count += 1
-        if len(title) + len(text) > MAX_CHARACTERS:
-            raise InputError(
-                f"Record {self.count} is longer than the limit of {MAX_CHARACTERS:,} characters."
-            )
+        if not (isinstance(id, str) and isinstance(title, str) and isinstance(text, str)):
+            raise InputError(f"Record {self.count}: its id, title and text must be text.")
+        if len(title) + len(text) > self._longest:
+            raise InputError(f"Record {self.count} is longer than the limit of {self._longest:,} characters.")
         self.missing_text += not text or text.isspace()
         extra = details(record)
         self._hash.update(f"{id}\0{title}\0{text}\0{extra}\0".encode())

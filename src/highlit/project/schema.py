@@ -47,7 +47,7 @@ _FORMAT_1 = (
     """CREATE TABLE attachments (
         row INTEGER PRIMARY KEY, name TEXT NOT NULL, url TEXT NOT NULL, time TEXT NOT NULL, pdf BLOB)""",
     """CREATE VIRTUAL TABLE search USING fts5 (
-        title, text, about, content='', tokenize='porter unicode61 remove_diacritics 2')""",
+        title, text, about, content='', tokenize='unicode61 remove_diacritics 2')""",
     "CREATE TABLE searchable (up_to INTEGER NOT NULL)",
     "INSERT INTO searchable VALUES (0)",
 )
