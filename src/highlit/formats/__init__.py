@@ -1,0 +1,22 @@
+"""Records in and out. A new format is one file here and one line in `readers.py` or `writers.py`."""
+
+from highlit.formats.decisions import screening_label
+from highlit.formats.flat import as_row
+from highlit.formats.names import ROLES
+from highlit.formats.readers import READERS, SUFFIXES
+from highlit.formats.source import Source, read
+from highlit.formats.writers import WRITERS, check_target, dump, write
+
+__all__ = [
+    "READERS",
+    "ROLES",
+    "SUFFIXES",
+    "WRITERS",
+    "Source",
+    "as_row",
+    "check_target",
+    "dump",
+    "read",
+    "screening_label",
+    "write",
+]

@@ -1,0 +1,124 @@
+"""Decide which column plays which role."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from highlit.errors import InputError
+from highlit.formats import names
+from highlit.formats.names import normal
+from highlit.formats.spans import are_spans
+from highlit.formats.table import Names, Options, Row
+from highlit.formats.values import shown, unpacked
+
+Roles = dict[str, list[str]]
+_OWN = ("id", "title", "text", "label", "highlights")
+
+
+def find_roles(header: Sequence[str], sample: Sequence[Row], tags: Names | None, options: Options) -> Roles:
+    """For each role its columns, best first: those that the user named, or those with the usual names."""
+    named = {role: _named(header, name) for role, name in options.columns.items()}
+    free = [column for column in header if not any(column in columns for columns in named.values())]
+    if tags is not None:
+        return {role: [tag for tag in own if tag in free] for role, own in tags.items()} | named
+    roles = {role: _matching(free, usual) for role, usual in names.USUAL.items()}
+    if names.OWN_MARK in header:
+        return roles | {role: [role] * (role in free) for role in _OWN} | named
+    # doccano and Label Studio keep spans under "label".
+    spans = [
+        column for column in roles["label"] if any(are_spans(unpacked(row.get(column))) for row in sample)
+    ]
+    roles["highlights"] += spans
+    roles["label"] = [column for column in roles["label"] if column not in spans][:1]
+    roles["id"] = roles["id"][:1]
+    roles |= named
+    references = not names.SIGNS_OF_REFERENCES.isdisjoint(map(normal, header))
+    if not roles["text"] and "text" not in named:
+        roles["text"] = _text(free, sample, bool(roles["title"]), references)
+    if not roles["title"] and "title" not in named and roles["text"] in (["body"], ["Body"]):
+        roles["title"] = _matching(free, names.LAST_RESORTS["title"])[:1]
+    if not roles["label"] and "label" not in named and options.task != "screen" and not references:
+        roles["label"] = _classes([column for column in free if column not in roles["text"]], sample, options)
+    return roles
+
+
+def no_such_column(role: str, name: str, header: Iterable[str]) -> InputError:
+    return InputError(f"there is no column {shown(name)} for the {role}. The columns are {_listed(header)}.")
+
+
+def no_text(header: Iterable[str]) -> InputError:
+    return InputError(
+        f"no column holds a title, an abstract or a text. The columns are {_listed(header)}. {fix('text')}"
+    )
+
+
+def fix(role: str, name: str = "NAME") -> str:
+    in_python = repr(name) if name else None
+    return f"Choose with --column {role}={name}, or in Python columns={{{role!r}: {in_python}}}."
+
+
+def is_prose(values: Iterable[Any]) -> bool:
+    """Whether the values are sentences rather than names, codes, dates or links."""
+    texts = [value[:500] for value in values if isinstance(value, str) and value.strip()]
+    return bool(texts) and sum(map(_words, texts)) >= 3 * len(texts)
+
+
+def _words(text: str) -> float:
+    """Scripts without spaces have about two characters a word."""
+    spaced = sum(any(map(str.isalpha, word)) for word in text.split())
+    return max(spaced, sum(char >= "\u0e00" and char.isalpha() for char in text) / 2)
+
+
+def _named(header: Sequence[str], name: str | None) -> list[str]:
+    if not name:
+        return []
+    return [name] if name in header else _matching(header, [normal(name)])[:1]
+
+
+def _matching(header: Iterable[str], usual: Sequence[str]) -> list[str]:
+    found = (column for column in header if normal(column) in usual)
+    return sorted(found, key=lambda column: usual.index(normal(column)))
+
+
+def _text(header: Sequence[str], sample: Sequence[Row], titled: bool, references: bool) -> list[str]:
+    """The text column where none is called "text" or "abstract"."""
+
+    def prose(columns: Iterable[str]) -> list[str]:
+        return [column for column in columns if is_prose(row.get(column) for row in sample)]
+
+    abstracts = prose(column for column in header if "abstract" in normal(column))
+    usual = _matching(header, (() if references and titled else names.PROSE) + names.LAST_RESORTS["text"])
+    usual = [column for column in usual if _has_letters(column, sample)]
+    if found := abstracts or prose(usual):
+        return found[:1]
+    others = [column for column in header if normal(column) not in names.KNOWN]
+    if titled:
+        return (usual or prose(column for column in others if normal(column).endswith("text")))[:1]
+    found = (
+        prose(others)
+        or usual[:1]
+        or [one for one in header if len(header) == 1 and _has_letters(one, sample)]
+    )
+    if len(found) > 1:
+        raise InputError(f"the text could be in any of {_listed(found)}. {fix('text')}")
+    return found
+
+
+def _classes(header: Sequence[str], sample: Sequence[Row], options: Options) -> list[str]:
+    found = [
+        column
+        for column in _matching(header, names.CLASSES)
+        if not any(isinstance(value := row.get(column), float) and value % 1 > 0 for row in sample)
+    ]
+    if len(found) > 1 and options.task == "classify":
+        raise InputError(f"the labels could be in any of {_listed(found)}. {fix('label')}")
+    return found if len(found) == 1 else []
+
+
+def _has_letters(column: str, sample: Sequence[Row]) -> bool:
+    return any(isinstance(value := row.get(column), str) and any(map(str.isalpha, value)) for row in sample)
+
+
+def _listed(header: Iterable[str], most: int = 12) -> str:
+    columns = list(header)
+    more = f" and {len(columns) - most} more" if len(columns) > most else ""
+    return (", ".join(map(shown, columns[:most])) or "none") + more

@@ -1,0 +1,116 @@
+"""A result as one row: the columns of every export."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from highlit.formats import names
+from highlit.formats.decisions import Labels, labels_in_cell
+from highlit.formats.spans import implied_label
+from highlit.formats.table import Row
+from highlit.formats.values import as_text, plain, to_json
+from highlit.records import RELEVANT, Highlight, Record, Result
+
+ALWAYS = ("id", "title", "text", "label", "highlights", names.OWN_MARK, "prediction", "probabilities")
+_ORDER = (
+    *("id", "title", "text", "label", "reviewers", "reason", "reviewer_note", "highlights", names.OWN_MARK),
+    *("prediction", "prediction_score", "probabilities", "evidence", *names.CITATION_ROLES),
+)
+
+
+def as_row(result: Result, multilabel: bool = False) -> Row:
+    """The object that JSON Lines holds for a result."""
+    record = result.record
+    row = {"id": record.id, "title": record.title, "text": record.text} | findings(result, multilabel)
+    citation = record.citation
+    for role in names.CITATION_ROLES:
+        if (value := getattr(citation, role)) and role not in record.fields:
+            row[role] = list(value) if role == "authors" else value
+    return with_fields(row, record)
+
+
+def findings(result: Result, multilabel: bool) -> Row:
+    """What people decided and, under other names, what the model predicts."""
+    record = result.record
+    row: Row = {"label": _labels(record.labels, multilabel)}
+    if result.reviewers:
+        row["reviewers"] = list(result.reviewers)
+    if result.reason:
+        row["reason"] = result.reason
+    if result.note:
+        row["reviewer_note"] = result.note
+    row["highlights"] = [_highlight(highlight, record) for highlight in record.highlights]
+    row[names.OWN_MARK] = list(result.merged_ids)
+    row["prediction"] = _labels(result.prediction, multilabel)
+    row["probabilities"] = None if result.probabilities is None else plain(result.probabilities)
+    if result.evidence is not None:
+        row["evidence"] = [plain(asdict(evidence)) for evidence in result.evidence]
+    return row
+
+
+def with_fields(row: Row, record: Record) -> Row:
+    """Add the imported fields. A name that is taken, or that says "current decision", gets a prefix."""
+    for name, value in record.fields.items():
+        free = name
+        while (
+            free in row or names.normal(free) in names.DECISIONS or (free != name and free in record.fields)
+        ):
+            free = f"imported_{free}"
+        row[free] = value
+    return row
+
+
+def as_cells(result: Result, multilabel: bool) -> Row:
+    """The row for a spreadsheet: text and numbers only, with one score to sort by."""
+    row = as_row(result, multilabel)
+    for name, labels in (("label", result.record.labels), ("prediction", result.prediction)):
+        row[name] = _labels_cell(labels if multilabel else labels or None)
+    if (found := score(result)) is not None:
+        row.setdefault("prediction_score", found)
+    return {name: as_text(value) if isinstance(value, list | dict) else value for name, value in row.items()}
+
+
+def score(result: Result) -> float | None:
+    """In screening the probability of being relevant; otherwise that of the likeliest class."""
+    if not result.probabilities:
+        return None
+    return float(result.probabilities.get(RELEVANT, max(result.probabilities.values())))
+
+
+@contextmanager
+def spooled(rows: Iterable[Row]) -> Iterator[tuple[list[str], Iterator[Row]]]:
+    """Every column, and the rows again. The last row can add a column, so they wait on disk."""
+    seen = dict.fromkeys(ALWAYS)
+    with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
+        for row in rows:
+            if not row.keys() <= seen.keys():
+                seen.update(dict.fromkeys(row))
+            spool.write(json.dumps(row) + "\n")
+        spool.seek(0)
+        header = [name for name in _ORDER if name in seen] + [name for name in seen if name not in _ORDER]
+        yield header, map(json.loads, spool)
+
+
+def _labels(labels: Labels, multilabel: bool) -> str | list[str] | None:
+    if labels is None:
+        return None
+    return list(labels) if multilabel or len(labels) > 1 else next(iter(labels), None)
+
+
+def _labels_cell(labels: Labels) -> str:
+    """Names separated by semicolons, or a JSON list where that would be read back as something else."""
+    cell = "; ".join(labels or ())
+    return cell if labels_in_cell(cell, ";") == labels else to_json(labels)
+
+
+def _highlight(highlight: Highlight, record: Record) -> Row:
+    start, end, field = highlight.start, highlight.end, highlight.field
+    span: Row = {"field": field, "start": start, "end": end, "text": getattr(record, field)[start:end]}
+    span["label"] = highlight.label or implied_label(record)
+    if highlight.accepted:
+        span["accepted"] = True
+    if highlight.weight != 1:
+        span["weight"] = highlight.weight
+    return span

@@ -1,0 +1,114 @@
+"""Find the header in rows of cells, as people leave them in CSV files and spreadsheets."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from highlit.formats import limits, names, web_of_science
+from highlit.formats.columns import is_prose
+from highlit.formats.names import normal
+from highlit.formats.table import Options, PlacedError, Row, Table
+from highlit.formats.values import as_text, shown
+
+Cells = Sequence[Any]
+TOP = 50
+"""The header is looked for in this many rows."""
+
+_LONGEST_NAME = 100
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
+
+
+def table_of(grid: Iterable[tuple[int, Cells]], options: Options, unit: str) -> Table:
+    rows = (row for row in grid if any(map(_filled, row[1])))
+    top = list(islice(rows, TOP))
+    cells = [row for _, row in top]
+    limits.check(max(map(len, cells), default=0), limits.MAX_COLUMNS, "columns")
+    place = named_header(cells, options)
+    place = _unnamed_header(cells) if place is None else place
+    heading = [""] * max(map(len, cells), default=0) if place is None else cells[place]
+    body = chain(top if place is None else top[place + 1 :], rows)
+    tags = web_of_science.NAMES if web_of_science.is_header(heading) else None
+    return Table(_rows(body, heading, unit), unit, tags, cells=True)
+
+
+def named_header(top: Sequence[Cells], options: Options) -> int | None:
+    """The row that names a title or a text. A heading above the table may, too, but names fewer columns."""
+    scores = [header_score(cells, options) for cells in top]
+    if not any(scores):
+        return None
+    place = scores.index(max(scores))
+    # One usual word in a row far down is data, if rows just as full come before it.
+    width = sum(map(_filled, top[place]))
+    full = sum(sum(map(_filled, cells)) >= width for cells in top[:place])
+    return None if scores[place] == 1 and full > 2 else place
+
+
+def header_score(cells: Cells, options: Options) -> int:
+    """How many columns the row names, if one of them is a title or a text."""
+    found = _names_in(cells)
+    named = {normal(name) for name in options.columns.values() if name}
+    texts = {normal(name) for role in ("title", "text") if (name := options.columns.get(role))}
+    return len(found & (names.KNOWN | named)) if found & (names.READABLE | texts) else 0
+
+
+def unique(heading: Cells) -> list[str]:
+    """A different name for each column."""
+    header: dict[str, None] = {}
+    for number, cell in enumerate(heading, 1):
+        name = as_text(cell).strip() or f"column {number}"
+        while name in header:
+            name = f"{name} (column {number})"
+        header[name] = None
+    return list(header)
+
+
+def _unnamed_header(top: Sequence[Cells]) -> int | None:
+    """The first full row, unless it looks like the rows below it: then the file has no header."""
+    widths = [sum(map(_filled, cells)) for cells in top]
+    place = next((i for i, width in enumerate(widths) if 2 * width > max(widths)), None)
+    if place is None:
+        return None
+    first, below = [as_text(cell).strip() for cell in top[place]], top[place + 1 :]
+    if _names_in(first) & (names.KNOWN - set(names.CLASSES[-2:])):
+        return place
+    asked = any(name.endswith("?") for name in first) and not any(
+        as_text(cell).endswith("?") for cells in below[:5] for cell in cells
+    )
+    like_data = any(
+        _NUMBER.fullmatch(name) or name.endswith((".", "!", "。")) or _long(name) for name in first
+    )
+    return place if asked or not like_data else None
+
+
+def _long(name: str) -> bool:
+    return is_prose([name]) and len(name.split()) != 3
+
+
+def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Iterator[tuple[int, Row]]:
+    header = unique(heading)
+    unnamed = [name for name, cell in zip(header, heading, strict=True) if not _filled(cell)]
+    repeated = list(heading) if len(header) > 1 else None
+    for number, cells in body:
+        if cells == repeated:  # files pasted one under the other
+            continue
+        if len(cells) != len(header):
+            if extra := [cell for cell in cells[len(header) :] if _filled(cell)]:
+                cause = f"{shown(extra[0])} lies beyond the header's {len(header)} columns."
+                raise PlacedError.at(
+                    number, f"{cause} Put quotes around a cell that holds the separator.", unit
+                )
+            cells = [*cells, *[""] * len(header)]
+        row = dict(zip(header, cells, strict=False))
+        for name in unnamed:
+            if not _filled(row[name]):
+                del row[name]
+        yield number, row
+
+
+def _names_in(cells: Cells) -> set[str]:
+    return {normal(cell) for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_NAME}
+
+
+def _filled(cell: Any) -> bool:
+    return bool(cell) and not cell.isspace() if isinstance(cell, str) else cell is not None

@@ -1,0 +1,61 @@
+"""Text as BibTeX spells it. Databases leave %, & and $ bare, so only macros and braces mean anything."""
+
+import re
+from functools import lru_cache
+
+_ESCAPES = {char: f"\\{char}" for char in "%&#_$"} | {
+    "\\": r"\textbackslash{}",
+    "{": r"\textbraceleft{}",
+    "}": r"\textbraceright{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+}
+_UNESCAPES = {macro.removesuffix("{}"): char for char, macro in _ESCAPES.items()} | {r"\{": "{", r"\}": "}"}
+_TRANSLATION = str.maketrans(_ESCAPES)
+_LETTER = r"(?:\\[ij](?![a-zA-Z])|[a-zA-Z])"
+_TOKEN = re.compile(
+    rf"""\\(?:['`^"~=.]|[cuvHkrdb](?![a-zA-Z]))\ ?(?:\{{{_LETTER}\}}|{_LETTER})  # an accent and its letter
+    | \\[a-zA-Z]+(?P<argument>(?=\{{[^}}]))?
+    | \\.
+    | [{{}}]
+    | \$(?P<formula>(?=[^$\s]{{0,80}}[\\^_])[^$\s]{{0,80}}[^$\s\\])\$""",
+    re.VERBOSE,
+)
+
+
+def to_latex(text: str) -> str:
+    return text.translate(_TRANSLATION)
+
+
+def from_latex(text: str) -> str:
+    return _TOKEN.sub(_plain, text)
+
+
+def _plain(token: re.Match[str]) -> str:
+    if token["formula"]:
+        return from_latex(token["formula"])
+    if token[0] in "{}":
+        return ""
+    # An unknown macro with an argument is a style, such as \emph; without one it may be a file's path.
+    return _UNESCAPES.get(token[0]) or _symbol(token[0]) or ("" if _is_style(token) else token[0])
+
+
+def _is_style(token: re.Match[str]) -> bool:
+    return token["argument"] is not None or token[0] in (r"\em", r"\it", r"\bf", r"\rm", r"\sc", r"\-", r"\/")
+
+
+@lru_cache(maxsize=4096)
+def _symbol(macro: str) -> str:
+    from pylatexenc.latex2text import get_default_latex_context_db
+
+    name = macro[1:]
+    if name.isalpha():
+        text = getattr(get_default_latex_context_db().get_macro_spec(name), "simplify_repl", None)
+        return text if isinstance(text, str) and "%" not in text else ""
+    return _accented(macro) if len(macro) > 2 else " " if name in " ,;\\" else ""
+
+
+def _accented(macro: str) -> str:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return str(LatexNodes2Text().latex_to_text(macro))

@@ -1,0 +1,125 @@
+"""Parquet, in and out, a few hundred rows at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import IO, Any
+
+from highlit.errors import InputError
+from highlit.formats import limits
+from highlit.formats.files import BLOCK, File
+from highlit.formats.flat import as_row, spooled
+from highlit.formats.table import Row, Table
+from highlit.formats.values import to_json
+from highlit.records import Result
+
+_BATCH, _GROUP = 256, 5000
+
+
+def recognises(file: File) -> bool:
+    return file.magic.startswith(b"PAR1")
+
+
+def read(file: File) -> Iterator[Table]:
+    yield Table(enumerate(_rows(file), 1), "row")
+
+
+def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> None:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    kinds: dict[str, set[str]] = defaultdict(set)
+    classes: dict[str, None] = {}
+
+    def noting_types() -> Iterator[Row]:
+        for result in results:
+            row = as_row(result, multilabel)
+            classes.update(dict.fromkeys(row["probabilities"] or ()))
+            for name, value in row.items():
+                if value is not None:
+                    kinds[name].add(_kind(value))
+            yield row
+
+    with spooled(noting_types()) as (header, rows):
+        own = _own_types(multilabel, list(classes), any(kind == "spans" for kind in kinds["evidence"]))
+        schema = pa.schema([(name, own.get(name) or _type(kinds[name])) for name in header])
+        mixed = [name for name in header if schema.field(name).type == pa.string() and kinds[name] - {"text"}]
+        with ParquetWriter(stream, schema) as writer:
+            while group := [_as_json(row, mixed) for row in islice(rows, _GROUP)]:
+                writer.write_table(pa.Table.from_pylist(group, schema))
+
+
+def _rows(file: File) -> Iterator[Row]:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        # Unless told otherwise, Arrow holds on to every row group that it has read.
+        with file.open() as stream, ParquetFile(stream, pre_buffer=False, buffer_size=BLOCK) as table:
+            about = table.metadata
+            limits.check(about.num_columns, limits.MAX_COLUMNS, "columns")
+            sizes = (about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+            file.check_unpacked(max(sum(sizes), about.num_rows * about.num_columns))
+            for batch in table.iter_batches(_BATCH, use_threads=False):
+                yield from batch.to_pylist()
+    except InputError:
+        raise
+    except (pa.ArrowException, ValueError, KeyError) as error:
+        raise InputError(f"this is not a valid Parquet file ({str(error)[:120]}).") from None
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, list):
+        if all(isinstance(item, str) for item in value):
+            return "texts"
+        return (
+            "spans"
+            if all(isinstance(item, dict) and item.keys() == set(_SPAN) for item in value)
+            else "other"
+        )
+    if type(value) is int:
+        return "small" if abs(value) <= 2**53 else "large" if abs(value) < 2**63 else "other"
+    return {str: "text", bool: "flag", float: "real"}.get(type(value), "other")
+
+
+_SPAN = ("field", "start", "end", "text", "label", "weight")
+
+
+def _type(kinds: set[str]) -> Any:
+    """A column whose values differ in type, or nest, holds JSON."""
+    import pyarrow as pa
+
+    choices = (
+        ({"text"}, pa.string()),
+        ({"flag"}, pa.bool_()),
+        ({"small", "large"}, pa.int64()),
+        ({"small", "real"}, pa.float64()),
+        ({"texts"}, pa.list_(pa.string())),
+    )
+    return next((type for held, type in choices if kinds <= held), pa.string())
+
+
+def _own_types(multilabel: bool, classes: list[str], explained: bool) -> dict[str, Any]:
+    """Fixed, so that the parts of one job have one schema."""
+    import pyarrow as pa
+
+    text, number = pa.string(), pa.int64()
+    span = list(zip(_SPAN, (text, number, number, text, text, pa.float64()), strict=True))
+    types = {
+        "highlights": pa.list_(pa.struct([*span, ("accepted", pa.bool_())])),
+        "merged_ids": pa.list_(text),
+    }
+    if multilabel:
+        types |= {"label": pa.list_(text), "prediction": pa.list_(text)}
+    if classes:
+        types["probabilities"] = pa.struct([(name, pa.float64()) for name in classes])
+    if explained:
+        types["evidence"] = pa.list_(pa.struct(span))
+    return types
+
+
+def _as_json(row: Row, columns: list[str]) -> Row:
+    for name in columns:
+        if not isinstance(row.get(name), str | None):
+            row[name] = to_json(row[name])
+    return row
