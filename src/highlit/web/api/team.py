@@ -1,0 +1,102 @@
+"""Reviewers, their agreement and their conflicts."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, StringConstraints
+
+from highlit.errors import InputError
+from highlit.project.answers import Agreement, Document, Entry, State
+from highlit.project.setup import ME
+from highlit.web.api.reading import Token
+from highlit.web.roles import OWNER, Seat, Seated, Served
+
+router = APIRouter(tags=["Team"])
+
+
+class Person(BaseModel):
+    name: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\p{Cc}\p{Zl}\p{Zp}]{1,80}$")]
+
+
+class Resolution(BaseModel):
+    id: str
+    labels: list[str]
+    reason: str = ""
+    note: str = ""
+    token: Token = None
+    expect: State | None = None
+
+
+@dataclass(frozen=True)
+class Team:
+    """`reviewers` tells for each invited name whether its link has been used."""
+
+    sign_in: bool
+    reviewers: dict[str, bool]
+
+
+@dataclass(frozen=True)
+class Invitation:
+    link: str
+
+
+@router.get("/agreement")
+def agreement(seat: Seated) -> Agreement | None:
+    return seat.project.agreement()
+
+
+@router.get("/conflicts")
+def conflicts(seat: Seated) -> list[Document]:
+    """Documents whose votes are all in, and differ. A reviewer sees those that they voted on."""
+    return seat.project.conflicts(reviewer=None if seat.owner else seat.reviewer)
+
+
+@router.post("/resolutions", dependencies=OWNER)
+def resolve(seat: Seated, body: Resolution) -> Entry:
+    """Settle a conflict, or change a resolution. The votes stay in the log as they were cast."""
+    details = body.model_dump(include={"reason", "note", "token", "expect"})
+    return seat.project.resolve(body.id, body.labels, reviewer=seat.reviewer, **details)
+
+
+@router.get("/invitations", dependencies=OWNER)
+def invitations(seat: Seated, server: Served) -> Team:
+    passes = [one for one in server.people.passes() if one.project == seat.name]
+    joined = {one.name for one in passes if one.kind == "session"}
+    return Team(server.site.sign_in, {one.name: one.name in joined for one in passes})
+
+
+@router.post("/invitations", dependencies=OWNER)
+def invite(seat: Seated, body: Person, server: Served, request: Request) -> Invitation:
+    """A link that signs one browser in as this reviewer, within a week. It cannot be shown again."""
+    if not server.site.sign_in:
+        raise InputError("Nobody else can reach this server. Start it with --host or --public-url.")
+    if body.name == seat.reviewer:
+        raise InputError(f"{body.name!r} is your own name.")
+    secret = server.people.invite(seat.name, body.name)
+    return Invitation(f"{server.site.origin(request.headers['host'])}/join#{secret}")
+
+
+@router.delete("/invitations", dependencies=OWNER, status_code=204)
+def revoke(seat: Seated, name: str, server: Served) -> None:
+    """End a reviewer's links and sessions. Their decisions stay."""
+    server.people.revoke(seat.name, name)
+    seat.project.release(name)
+
+
+@router.put("/name", dependencies=OWNER, status_code=204)
+def name_owner(seat: Seated, body: Person, server: Served) -> None:
+    """Choose the name under which the owner's decisions are logged."""
+    if server.site.sign_in and body.name != seat.reviewer:
+        _check_rename(seat, body.name, invitations(seat, server))
+    seat.project.release(seat.reviewer)
+    server.people.name_owner(seat.name, body.name)
+
+
+def _check_rename(seat: Seat, name: str, team: Team) -> None:
+    """Under a colleague's name the owner would see their votes, and under a second one vote twice."""
+    known = seat.project.status(reviewer=seat.reviewer).reviewers
+    if name in known or name in team.reviewers:
+        raise InputError(f"{name!r} is another reviewer's name.")
+    if seat.project.settings.votes > 1 and seat.reviewer in known and seat.reviewer != ME:
+        raise InputError(f"You have voted as {seat.reviewer!r}, so that name stays.")

@@ -1,0 +1,21 @@
+// The bar at the top of every page.
+import { send } from "./api.js";
+import { $ } from "./dom.js";
+import { action, toast } from "./parts.js";
+
+$("theme").addEventListener("click", () => {
+  const root = document.documentElement;
+  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = dark ? "light" : "dark";
+  localStorage.setItem("theme", root.dataset.theme);
+});
+
+$("sign-out")?.addEventListener("click", action(() => send("DELETE", "/session").then(() => location.assign("/join"))));
+
+// A file dropped beside a drop zone would otherwise replace the page.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
+
+if (sessionStorage.getItem("toast")) toast(sessionStorage.getItem("toast"));
+sessionStorage.removeItem("toast");

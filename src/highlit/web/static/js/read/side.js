@@ -1,0 +1,37 @@
+// The progress beside the text.
+import { get, pageUrl } from "../api.js";
+import { screening } from "../classes.js";
+import { $, fill, h, number } from "../dom.js";
+import { meter } from "../parts.js";
+import { classCounts, encoderLine, isWorking, looseEnds } from "../progress.js";
+
+const POLL_MS = 1500;
+const MOST_CLASSES = 6;
+let [timer, latest] = [0, 0];
+
+function verdict({ safe, summary }) {
+  const link = h("a", { href: pageUrl("insight") }, "See the curve");
+  return safe ? h("p.notice.tint.good", {}, summary, " ", link) : h("p.soft.small", {}, summary);
+}
+
+export async function refreshProgress() {
+  const turn = ++latest;
+  clearTimeout(timer);
+  const progress = await get("status").catch(() => null);
+  if (turn !== latest) return;
+  if (!progress || isWorking(progress.status)) timer = setTimeout(refreshProgress, POLL_MS);
+  if (!progress) return;
+  const { status, stopping } = progress;
+  const counts = classCounts(status);
+  const labels = Math.max(1, counts.reduce((sum, { amount }) => sum + amount, 0));
+  const done = status.decided / Math.max(1, status.documents);
+  const leading = screening ? counts : counts.filter(({ amount }) => amount).sort((a, b) => b.amount - a.amount).slice(0, MOST_CLASSES);
+  fill($("progress"),
+    h("p", {}, h("span.figure", { id: "decided" }, number(status.decided)),
+      h("span.soft", {}, ` of ${number(status.documents)} ${status.stage === "full_text" ? "full texts " : ""}decided`)),
+    meter(counts.map(({ amount, tint }) => ({ share: (done * amount) / labels, tint }))),
+    leading.length > 0 && h("p.row.legend", {}, leading.map(({ name, amount, tint }) => h("span", {}, h("span.dot", tint), ` ${number(amount)} `, h("bdi.soft", {}, name.toLowerCase())))),
+    stopping && verdict(stopping),
+    looseEnds(status),
+    status.encoder.state !== "off" || status.training ? encoderLine(status, refreshProgress) : null);
+}

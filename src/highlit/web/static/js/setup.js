@@ -1,0 +1,73 @@
+// The form that turns chosen files into a project.
+import { post } from "./api.js";
+import { h, lines } from "./dom.js";
+import { importSummary } from "./files.js";
+import { action, field, select, toastOnNextPage } from "./parts.js";
+
+const option = (value, title, text) =>
+  h("label.option", {}, h("input", { type: "radio", name: "task", value, required: true }), title, h("small", {}, text));
+const tick = (name, text, checked) => h("label.tick", {}, h("input", { type: "checkbox", name, checked }), text);
+
+export const VOTES = [["1", "One decision each; a team shares the work"], ["2", "Two blind votes each"], ["3", "Three blind votes each"]];
+
+/** "name: description" on each line; or names with commas between, if there is one line. */
+function parseClasses(text) {
+  const rows = text.includes("\n") || text.includes(":") ? lines(text) : lines(text, ",");
+  return Object.fromEntries(rows.map((row) => row.match(/^(.*?)(?::\s(.*))?$/s).slice(1).map((part) => part?.trim() ?? "")));
+}
+
+function request(form, files) {
+  const values = Object.fromEntries(new FormData(form));
+  const shared = { name: values.project.trim(), task: values.task, votes: Number(values.votes), files: files.request(), encoder: "deep" in values ? "auto" : "none" };
+  if (values.task === "classify") return { ...shared, labels: parseClasses(values.classes), multilabel: "multilabel" in values || null };
+  const [relevant, irrelevant] = [values.relevant, values.irrelevant].map((words) => lines(words, /[,;\n]/));
+  return { ...shared, criteria: values.criteria, keywords: { relevant, irrelevant } };
+}
+
+export function setupForm(files) {
+  const parts = {
+    screen: h("div.stack", {},
+      field("Criteria", h("textarea.tall", { name: "criteria", dir: "auto" }), "Optional. Paste your question, and what to include and exclude: the first records are chosen by it."),
+      h("div.columns", {},
+        field("Keywords for", h("input", { name: "relevant", dir: "auto" }), "Optional, with commas between"),
+        field("Keywords against", h("input", { name: "irrelevant", dir: "auto" })))),
+    classify: h("div.stack", {},
+      field("Classes", h("textarea.tall", { name: "classes", dir: "auto", placeholder: "billing: refunds, invoices and prices\ndelivery\naccount" }),
+        "One on each line, with a description after a colon if you like. The model learns from both."),
+      tick("multilabel", "A document may have several classes")),
+  };
+  const start = h("button.primary", {}, "Start reading");
+  const onsubmit = action(async () => {
+    start.textContent = "Importing…";
+    const { name, imports } = await post("/projects", request(form, files)).finally(() => (start.textContent = "Start reading"));
+    toastOnNextPage(imports.map(importSummary).join(" "));
+    location.assign(`/projects/${encodeURIComponent(name)}/read`);
+  });
+  const edited = new Set();
+  const form = h("form.card.stack.loose", { onsubmit, oninput: ({ target }) => (edited.add(target.name), refresh()) },
+    h("fieldset.columns", { "aria-label": "Task" },
+      option("screen", "Screen for a review", "Find nearly every relevant record early, and know when to stop."),
+      option("classify", "Sort into classes", "Label a few documents, and let the model label the rest.")),
+    parts.screen, parts.classify,
+    h("div.columns", {},
+      field("Project name", h("input", { name: "project", required: true, dir: "auto" })),
+      field("Reviewers", select({ name: "votes" }, VOTES))),
+    h("div.row.apart", {}, tick("deep", "Use a deep encoder: better, after a one-time download", true), start));
+
+  /** Guesses from the files whatever the user has not set. */
+  function refresh() {
+    const [first] = files.all();
+    const previews = files.all().map((file) => file.preview).filter((preview) => preview && !preview.problem);
+    const guess = {
+      project: first?.name.replace(/(\.\w+)?(\.gz)?$/, "") ?? "",
+      task: previews[0]?.task ?? (previews[0]?.sample[0].title === "" ? "classify" : "screen"),
+      classes: [...new Set(previews.flatMap((preview) => Object.keys(preview.labels)))].join("\n"),
+    };
+    for (const [name, value] of Object.entries(guess)) if (!edited.has(name)) form.elements[name].value = value;
+    for (const [task, part] of Object.entries(parts)) part.hidden = task !== form.elements.task.value;
+    form.elements.classes.required = form.elements.task.value === "classify" && !guess.classes;
+    form.hidden = !first;
+    start.disabled = !files.ready();
+  }
+  return { form, refresh };
+}

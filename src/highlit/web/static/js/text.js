@@ -1,0 +1,57 @@
+// A document's text with spans drawn on it. The API counts in code points, the DOM in UTF-16 units.
+import { tint } from "./classes.js";
+import { h, icon } from "./dom.js";
+
+export const FIELDS = ["title", "text"];
+
+export const toPoints = (text, units) => [...text.slice(0, units)].length;
+export const excerpt = (doc, span) => [...doc[span.field]].slice(span.start, span.end).join("");
+
+const TAGS = { highlight: "mark", suggested: "span.suggested", keyword: "span.keyword", cursor: "span.cursor" };
+
+/** The span that each drawn element stands for. */
+export const spanOf = new WeakMap();
+
+function wrap(kind, span, content, start, end) {
+  const node = h(TAGS[kind], tint(span.label), content);
+  node.classList.toggle("opens", span.start === start);
+  node.classList.toggle("closes", span.end === end);
+  spanOf.set(node, span);
+  return node;
+}
+
+/** Nested elements for the characters from `start` to `end`, the first of `layers` outermost. */
+function paint(characters, start, end, layers) {
+  if (start >= end) return [];
+  if (!layers.length) return [characters.slice(start, end).join("")];
+  const [[kind, spans], ...inner] = layers;
+  const nodes = [];
+  let at = start;
+  for (const span of spans) {
+    const [from, to] = [Math.max(at, span.start), Math.min(end, span.end)];
+    if (from >= to) continue;
+    nodes.push(paint(characters, at, from, inner), wrap(kind, span, paint(characters, from, to, inner), from, to));
+    at = to;
+  }
+  return [nodes, paint(characters, at, end, inner)];
+}
+
+/** `layers` maps a kind of span to its spans. The nodes' text is exactly the field's. */
+export function marked(doc, field, layers) {
+  const characters = [...doc[field]];
+  const own = (spans) => spans.filter((span) => span.field === field).sort((a, b) => a.start - b.start);
+  return paint(characters, 0, characters.length, Object.entries(layers).map(([kind, spans]) => [kind, own(spans)]));
+}
+
+export const outLink = (href, text) => h("a", { href, target: "_blank", rel: "noopener noreferrer" }, text, " ", icon("link"));
+
+export function byline({ citation: { authors, year, journal, doi }, link }) {
+  const people = authors.length > 4 ? `${authors.slice(0, 3).join("; ")} et al.` : authors.join("; ");
+  const parts = [people, journal, year, link && outLink(link, doi ? "DOI" : "Source")].filter(Boolean);
+  return parts.length > 0 && h("p.byline", { dir: "auto" }, parts.map((part, index) => [index > 0 && " · ", part]));
+}
+
+export function article(doc, layers = {}, heading = "h3") {
+  const prose = (tag, field) => doc[field] && h(tag, { dir: "auto", "data-field": field }, marked(doc, field, layers));
+  return [prose(`${heading}.prose.title`, "title"), doc.citation && byline(doc), prose("div.prose", "text")];
+}
