@@ -1,0 +1,57 @@
+"""The report as files."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from highlit.errors import InputError, pick
+from highlit.report.counts import flow
+from highlit.report.paragraph import methods
+
+if TYPE_CHECKING:
+    from highlit.project import Project
+
+FILES = {
+    "prisma.svg": "image/svg+xml",
+    "prisma.pdf": "application/pdf",
+    "methods.txt": "text/plain; charset=utf-8",
+    "decisions.csv": "text/csv; charset=utf-8",
+}
+
+
+def names(project: "Project") -> list[str]:
+    """The files of this project's report. Only screening has a flow diagram."""
+    return [name for name in FILES if project.task == "screen" or not name.startswith("prisma")]
+
+
+def render(project: "Project", name: str, reviewer: str | None = None) -> bytes:
+    """One file, as `reviewer` may see it. Other people's open blind votes are never in it."""
+    pick(FILES, name, "report file")
+    if name == "methods.txt":
+        return f"{methods(project, reviewer)}\n".encode()
+    if name == "decisions.csv":
+        from highlit.report.log import table
+
+        return table(project, reviewer)
+    counts = flow(project)
+    from highlit.report.diagram import draw
+
+    return draw(counts, "svg" if name == "prisma.svg" else "pdf")
+
+
+def write(project: "Project", folder: str | os.PathLike[str], reviewer: str | None = None) -> list[Path]:
+    """Write the whole report into a folder, in place of an earlier one, and return the files."""
+    from highlit.formats.writers import _replacing
+
+    folder = Path(folder).expanduser()
+    contents = {folder / name: render(project, name, reviewer) for name in names(project)}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, content in contents.items():
+            with _replacing(path) as stream:
+                stream.write(content)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the report into {str(folder)!r}: {error.strerror or error}."
+        ) from error
+    return list(contents)

@@ -1,0 +1,111 @@
+"""The methods paragraph: how the work was done, in words that can go into a paper."""
+
+from typing import TYPE_CHECKING
+
+from highlit import __version__
+from highlit.report.counts import Flow, flow
+
+if TYPE_CHECKING:
+    from highlit.project import Project
+    from highlit.project.answers import Stage
+
+
+def methods(project: "Project", reviewer: str | None = None) -> str:
+    """It describes the project's settings and counts as they are now."""
+    tell = _screening if project.task == "screen" else _classification
+    return " ".join(filter(None, tell(project, reviewer)))
+
+
+def _screening(project: "Project", reviewer: str | None) -> list[str]:
+    counts = flow(project)
+    return [
+        f"We screened titles and abstracts with highlit {__version__}.",
+        _identification(counts, project.status().doubtful),
+        _imported(project),
+        _team(project, "record"),
+        _agreement(project, "abstract", "record"),
+        _model(project, "ranked the unread records"),
+        project.stopping(reviewer=reviewer).statement,
+        *(_full_text(project, counts) if counts.assessed or counts.not_retrieved else ()),
+    ]
+
+
+def _classification(project: "Project", reviewer: str | None) -> list[str]:
+    status = project.status()
+    classes = ", ".join(f"{name} ({count:,})" for name, count in status.classes.items())
+    return [
+        f"We labelled {status.decided:,} of {_count(status.documents, 'document')} with highlit {__version__}.",
+        f"The classes were: {classes}." if classes else "",
+        _imported(project),
+        _team(project, "document"),
+        _agreement(project, "abstract", "document"),
+        _model(project, "chose the documents to label"),
+        project.accuracy(reviewer=reviewer).summary,
+    ]
+
+
+def _identification(counts: Flow, doubtful: int) -> str:
+    found = f"We imported {_count(counts.identified, 'record')} from {_count(len(counts.sources), 'source')}"
+    unchecked = (
+        f"; {_count(doubtful, 'pair')} of possible duplicates had not been checked" if doubtful else ""
+    )
+    return f"{found} and removed {_count(counts.duplicates, 'duplicate')}{unchecked}."
+
+
+def _imported(project: "Project") -> str:
+    labels = sum(sum(source.labels.values()) for source in project.imports())
+    return f"The imported files brought {_count(labels, 'earlier decision')}." if labels else ""
+
+
+def _team(project: "Project", unit: str) -> str:
+    people, votes = len(project.status().reviewers), project.settings.votes
+    if votes > 1:
+        return (
+            f"Each {unit} needed {votes} independent votes, cast blind to each other, and disagreements had to "
+            f"be resolved by a logged decision; {_count(people, 'reviewer')} took part."
+        )
+    if people > 1:
+        return f"The work was shared by {people} reviewers, with one decision for each {unit}."
+    return "One reviewer did the reading." if people else ""
+
+
+def _agreement(project: "Project", stage: "Stage", unit: str) -> str:
+    agreement = project.agreement(stage=stage)
+    if agreement is None:
+        return ""
+    value = "undefined, as all votes were alike" if agreement.value is None else f"{agreement.value:.2f}"
+    return (
+        f"The blind votes agreed on {agreement.share_agreed:.1%} of {_count(agreement.documents, unit)} "
+        f"({agreement.statistic} {value})."
+    )
+
+
+def _model(project: "Project", job: str) -> str:
+    settings, encoder = project.settings, project.encoder_status()
+    details = [
+        f'method "{settings.method}"',
+        *(f"{name} {value}" for name, value in settings.options.items()),
+        f'query strategy "{settings.query}"',
+        f"sentence encoder {encoder.name}" if encoder.state == "ready" else "no sentence encoder",
+        f"random seed {settings.seed}",
+    ]
+    highlights = project.status(stage="abstract").highlights
+    lessons = ["the decisions", *[_count(highlights, "highlighted passage")] * bool(highlights)]
+    lessons += ["the eligibility criteria"] * bool(settings.criteria)
+    taught = " and ".join(filter(None, (", ".join(lessons[:-1]), lessons[-1])))
+    return (
+        f"An active-learning model ({', '.join(details)}) learnt from {taught}, and {job}; it decided none."
+    )
+
+
+def _full_text(project: "Project", counts: Flow) -> list[str]:
+    waiting = f", {counts.awaiting:,} still to be assessed" if counts.awaiting else ""
+    return [
+        f"We sought the full text of {_count(counts.sought, 'report')}: {counts.not_retrieved:,} not retrieved"
+        f"{waiting}, {counts.assessed - counts.included:,} excluded and {counts.included:,} included.",
+        _agreement(project, "full_text", "report"),
+    ]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
