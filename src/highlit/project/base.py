@@ -14,14 +14,15 @@ from highlit.records import Task
 if TYPE_CHECKING:
     from highlit.project.models import Models
 
+_REVISIONS = "SELECT setup, pile FROM revisions"
+
 
 class Base:
     def __init__(self, db: Database, *, background: bool) -> None:
         self._db = db
         self._background = background
         self._lock = threading.RLock()
-        self._read_setup: tuple[int, Setup] | None = None
-        self._read_pile: tuple[int, Pile] | None = None
+        self._held: tuple[tuple[int, int], Setup, Pile] | None = None
         self._loaded_models: Models | None = None
 
     @property
@@ -49,18 +50,21 @@ class Base:
         return dict(self._setup().descriptions)
 
     def _setup(self) -> Setup:
-        with self._lock, self._db.reading():
-            (revision,) = self._db.one("SELECT setup FROM revisions")
-            if not self._read_setup or self._read_setup[0] != revision:
-                self._read_setup = revision, Setup(self._db)
-            return self._read_setup[1]
+        return self._state()[0]
 
     def _pile(self) -> Pile:
-        with self._lock, self._db.reading():
-            (revision,) = self._db.one("SELECT pile FROM revisions")
-            if not self._read_pile or self._read_pile[0] != revision:
-                self._read_pile = revision, Pile(self._db, self._setup())
-            return self._read_pile[1]
+        return self._state()[1]
+
+    def _state(self) -> tuple[Setup, Pile]:
+        """Both parts as the file has them now. One query tells that nothing has changed."""
+        held = self._held
+        if not held or held[0] != self._db.one(_REVISIONS):
+            with self._lock, self._db.reading():
+                revisions, held = self._db.one(_REVISIONS), self._held
+                setup = held[1] if held and held[0][0] == revisions[0] else Setup(self._db)
+                pile = held[2] if held and held[0][1] == revisions[1] else Pile(self._db, setup)
+                held = self._held = revisions, setup, pile
+        return held[1], held[2]
 
     def _models(self) -> "Models":
         from highlit.project.models import Models

@@ -88,7 +88,7 @@ class Deciding(Documents):
     ) -> Entry:
         note, reason = checks.prose(note or "", "note"), checks.prose(reason or "", "reason").strip()
         with self._db.writing():
-            setup, pile = self._setup(), self._pile()
+            setup, pile = self._state()
             actor = setup.actor(reviewer, voting=action not in voting.RULINGS)
             row = pile.shelf.find(id)
             record, uid = pile.shelf.whole(row), _uid(actor, token)

@@ -16,7 +16,7 @@ class Documents(Base):
     def document(self, id: str, *, reviewer: str | None = None, stage: Stage | None = None) -> Document:
         """The work that a record belongs to."""
         with self._db.reading():
-            setup, pile = self._setup(), self._pile()
+            setup, pile = self._state()
             return self._document(
                 pile, pile.work(pile.shelf.find(id)), setup.stage(stage), setup.viewer(reviewer)
             )
@@ -25,7 +25,7 @@ class Documents(Base):
         self, *, reviewer: str | None = None, id: str | None = None, unblind: bool = False
     ) -> Iterator[Entry]:
         """Everything that was decided, oldest first, but for others' open votes."""
-        setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         viewer, votes = setup.viewer(reviewer), 1 if unblind else pile.votes
         if id is None:
             found = lines.read(self._db, setup.names, "1")
@@ -56,7 +56,7 @@ class Documents(Base):
     def _document(self, pile: Pile, work: int, stage: Stage, viewer: str | None) -> Document:
         rows = pile.members(work)
         records = [pile.shelf.whole(row) for row in rows]
-        record = filled(records) if self.task == "screen" else records[0]
+        record = filled(records) if len(records) > 1 and self.task == "screen" else records[0]
         live = voting.standing(pile.lines_of(work, stage))
         outcome = voting.seen_by(live, pile.votes, viewer)
         said = outcome.basis if outcome.state != "conflict" or viewer else ()

@@ -37,7 +37,7 @@ class Encoding(Base):
 
         `mapper=` spreads the work, as in `Corpus.prepare`.
         """
-        setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         machine.confirm({"encoder": setup.settings.encoder})
         self._encode(self._new_job(setup, pile), setup, pile, progress, **how)
 
@@ -48,7 +48,7 @@ class Encoding(Base):
         """
         with self._lock:
             self._follows_changes = True
-            setup, pile = self._setup(), self._pile()
+            setup, pile = self._state()
             named = {"encoder": setup.settings.encoder}
             if asked:
                 machine.confirm(named)
@@ -59,7 +59,7 @@ class Encoding(Base):
                 threading.Thread(target=self._encode_quietly, args=(job, setup, pile), daemon=True).start()
 
     def encoder_status(self) -> EncoderStatus:
-        setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         total, encoder = len(pile.shelf), setup.settings.encoder
         if resolve(encoder, ()) is None:
             return EncoderStatus("off", total=total)
@@ -83,7 +83,7 @@ class Encoding(Base):
         """After a change that is stored already, so a missing model is only reported in the status."""
         if self._db.in_transaction:
             return
-        setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         if self._follows_changes:
             self.prepare_in_background()
         elif (

@@ -40,8 +40,7 @@ class Exporting(Base):
         progress: Progress | None = None,
     ) -> Iterator[Result]:
         """Each work in screening, each input row in classification, in import order, with settled labels."""
-        with self._db.reading():
-            setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         stage, wanted = setup.stage(stage), matcher(setup, decision)
         outcomes, abstracts = _outcomes(pile, stage), _outcomes(pile, "abstract")
         rows = _works(pile, abstracts) if setup.settings.task == "screen" else _input_rows(pile, abstracts)

@@ -7,6 +7,9 @@ from typing import Any
 
 from highlit.text import cache
 
+PLACES = ("model", "vectors")
+"""The options of methods that name a model or a file."""
+
 
 def remember(*fact: str) -> None:
     _mark(fact).parent.mkdir(exist_ok=True)
@@ -30,7 +33,7 @@ def unconfirmed(settings: Mapping[str, Any]) -> list[str]:
 def _named(settings: Mapping[str, Any]) -> list[str]:
     """The values that could make highlit fetch or read something."""
     encoder = [name for name in [settings.get("encoder", "auto")] if name not in ("auto", "none")]
-    return encoder + [value for value in settings.get("options", {}).values() if isinstance(value, str)]
+    return encoder + [str(value) for name in PLACES if (value := settings.get("options", {}).get(name))]
 
 
 def _mark(fact: tuple[str, ...]) -> Path:

@@ -49,9 +49,8 @@ class Offering(Deciding):
         """
         count, exclude = checks.whole(count, "number of documents"), list(exclude)
         while True:
-            with self._db.reading():
-                setup, pile = self._setup(), self._pile()
-                excluded = {pile.work(pile.shelf.find(id)) for id in exclude}
+            setup, pile = self._state()
+            excluded = {pile.work(pile.shelf.find(id)) for id in exclude}
             who = setup.actor(reviewer), setup.viewer(reviewer)
             request = _Request(setup, pile, setup.settings.stage, *who, count, excluded, catch_up)
             if (works := self._offer(request)) is not None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class Reporting(Encoding):
     def status(self, *, reviewer: str | None = None, stage: Stage | None = None) -> Status:
-        setup, pile, encoder = self._setup(), self._pile(), self.encoder_status()
+        (setup, pile), encoder = self._state(), self.encoder_status()
         stage = setup.stage(stage)
         with pile.view(stage, setup.viewer(reviewer)) as view:
             return Status(
@@ -48,7 +48,7 @@ class Reporting(Encoding):
         from highlit.project import drawing
 
         self._needs("screen", "A stopping rule")
-        setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         target = Target(
             setup.settings.recall if recall is None else recall,
             setup.settings.confidence if confidence is None else confidence,

@@ -39,7 +39,7 @@ class Searching(Insight):
         pick(ORDERS, order, "order")
         start = checks.whole(offset, "offset")
         page = slice(start, start + checks.whole(limit, "page size", 0, MAX_PAGE))
-        setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         stage, viewer = setup.stage(stage), setup.viewer(reviewer)
         found = self._matching(pile, text)
         if order != "match":

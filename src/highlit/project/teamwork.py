@@ -15,7 +15,7 @@ MAX_PDF_BYTES = 100 * 10**6
 class Teamwork(Documents):
     def conflicts(self, *, reviewer: str | None = None, stage: Stage | None = None) -> list[Document]:
         """The documents whose votes differ. A reviewer gets those that they voted on."""
-        setup, pile = self._setup(), self._pile()
+        setup, pile = self._state()
         stage, viewer = setup.stage(stage), setup.viewer(reviewer)
         with pile.view(stage, None) as view:
             works = [

@@ -1,0 +1,142 @@
+import threading
+import time
+import zlib
+
+import numpy as np
+import pytest
+
+from highlit import InputError, Project
+from highlit.project import machine
+from highlit.text import deep, encoder
+from project.piles import ids, is_relevant, records
+
+MODEL = "invented/model"
+
+
+class Encoder:
+    """Stands in for a pretrained model. It waits while `go` is clear."""
+
+    def __init__(self):
+        self.texts, self.go = [], threading.Event()
+        self.go.set()
+
+    def __call__(self, texts):
+        assert self.go.wait(30)
+        self.texts += texts
+        vectors = np.array(
+            [np.random.default_rng(zlib.crc32(text.encode())).normal(size=8) for text in texts]
+        )
+        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float16)
+
+
+@pytest.fixture
+def fake(monkeypatch, tmp_path):
+    fake = Encoder()
+
+    def load(model):
+        if model != MODEL:
+            raise InputError(f"The encoder {model!r} cannot be loaded.")
+        return fake
+
+    monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(encoder, "_load", load)
+    monkeypatch.setattr(deep, "CHUNK", 8)
+    return fake
+
+
+@pytest.fixture
+def project(fake, create):
+    return create(rows=records(40), encoder=MODEL, criteria="sleep")
+
+
+def reaches(project, state):
+    deadline = time.monotonic() + 30
+    while project.encoder_status().state != state and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return project.encoder_status().state == state
+
+
+def test_deep_vectors_are_used_once_prepared_and_after_reopening(project, fake):
+    project.next()
+    assert (project.encoder_status().state, fake.texts) == ("unprepared", [])
+    reports = []
+    project.prepare(lambda done, total: reports.append((done, total)))
+    assert reports[-1] == (40, 40) and project.settings.prepared
+    offered = ids(project.next(5))
+    fake.texts.clear()
+    with Project.open(project.path) as again:
+        assert again.status().encoder.name == MODEL
+        assert ids(again.next(5)) == offered and again.classifier().encoder_ == MODEL
+    assert not any(row["text"] in fake.texts for row in records(40))
+
+
+def test_the_likeliest_records_are_encoded_first(project, fake):
+    project.prepare()
+    order = [row["id"] for text in fake.texts for row in records(40) if row["text"] in text]
+    assert all(map(is_relevant, order[:8])) and len(order) == 40
+
+
+def test_records_added_later_are_encoded(project):
+    project.prepare()
+    project.add(records(2, start=40), deduplicate=False)
+    assert (project.encoder_status().state, project.encoder_status().done) == ("ready", 42)
+    project.add(records(2, start=42), deduplicate=False, encode=False)
+    assert project.encoder_status().state == "unprepared"
+    project.configure(encoder="none")
+    assert project.encoder_status().state == "off" and project.classifier().encoder == "none"
+
+
+def test_deciding_goes_on_while_the_encoder_works(project, fake):
+    fake.go.clear()
+    project.prepare_in_background()
+    project.label(project.next()[0].id, "relevant")
+    project.add(records(2, start=40), deduplicate=False)
+    assert project.next() and project.encoder_status().state == "encoding"
+    fake.go.set()
+    assert reaches(project, "ready") and project.encoder_status().total == 42
+
+
+def test_a_model_that_cannot_be_had_is_reported(project):
+    project.configure(encoder="missing/model")
+    with pytest.raises(InputError, match="missing/model"):
+        project.prepare()
+    assert not project.settings.prepared and project.next()
+    project.prepare_in_background(asked=True)
+    assert reaches(project, "failed") and "missing/model" in project.status().encoder.message
+    project.configure(encoder=MODEL)
+    assert reaches(project, "ready")
+
+
+def test_a_project_from_elsewhere_fetches_nothing_unasked(project, fake, tmp_path, monkeypatch):
+    project.prepare()
+    monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path / "another machine"))
+    fake.texts.clear()
+    with Project.open(project.path) as received:
+        received.add(records(2, start=40))
+        received.prepare_in_background()
+        received.label(received.next()[0].id, "relevant", [(0, 4)])
+        received.next()
+        assert (received.encoder_status().state, fake.texts) == ("unconfirmed", [])
+        received.prepare_in_background(asked=True)
+        assert reaches(received, "ready")
+
+
+def test_options_that_name_a_model_need_confirming_too(review):
+    review._db.run("""REPLACE INTO settings VALUES ('options', '{"model": "stranger/model"}')""")
+    review._db.changed("setup")
+    with pytest.raises(InputError, match="stranger/model"):
+        review.next()
+
+
+def test_every_option_of_free_text_is_known_to_name_a_place():
+    pytest.importorskip("torch")
+    from highlit.learn.neural import options
+
+    models = [one for one in vars(options).values() if hasattr(one, "model_fields")]
+    free = {
+        name
+        for one in models
+        for name, field in one.model_fields.items()
+        if field.annotation in (str, str | None)
+    }
+    assert free == set(machine.PLACES)
