@@ -6,16 +6,17 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import count
+from itertools import zip_longest
 from typing import Any
 
 from highlit.errors import InputError
 from highlit.formats import archives, delimited, ris, spreadsheets
 from highlit.formats.files import File
 from highlit.formats.table import Row, Table
-from highlit.formats.values import as_text, is_blank, shown
+from highlit.formats.values import as_text, is_blank
 
 _RESULTS, _RECORDS = ("results.db", "results.sql"), ("results.db", "data_store.db")
+_MISALIGNED = "its decisions do not line up with its data set. Export it from ASReview as CSV or RIS."
 
 
 def recognises(file: File) -> bool:
@@ -31,11 +32,13 @@ def read(file: File) -> Iterator[Table]:
         if len(data) != 1:
             raise InputError(f"this ASReview project has {len(data)} data sets, not one. Export it as CSV.")
         # In a simulation the machine replays the data set's own labels, so nobody decided anything there.
-        decided = {} if project.get("mode") == "simulate" else _decisions(members)
+        results = [] if project.get("mode") == "simulate" else _results(members)
         table = next(_data_set(replace(data[0], options=replace(data[0].options, format=None))), None)
-        if table:
+        if table and not any(result.get("label") is not None for result in results):
+            yield table
+        elif table:
             names = table.names and {**table.names, "label": ("asreview_label",)}
-            yield replace(table, rows=_with_decisions(table.rows, decided), names=names)
+            yield replace(table, rows=_with_results(table.rows, results), names=names)
 
 
 def _data_set(file: File) -> Iterator[Table]:
@@ -52,58 +55,35 @@ def _project(archive: zipfile.ZipFile, file: File) -> Row:
         raise InputError("the project.json of this ASReview project is damaged.") from None
 
 
-def _decisions(members: dict[str, File]) -> dict[Any, Row]:
-    """By the row of the data set, counted from 0."""
+def _results(members: dict[str, File]) -> list[Row]:
+    """For each row of the data set, its decision and note and, from version 2 on, its title."""
     if any(name.endswith(("result.json", "result.h5")) for name in members):
         raise InputError("this project is from ASReview 0. Open it in ASReview 1 and export it again.")
-    records = {row.get("record_id"): row for row in _table(members, _RECORDS, "record")}
-    # Version 1 has no table of records, but lists their ids in the data set's order.
-    listed = enumerate(_table(members, _RESULTS, "record_table"))
-    records = records or {row.get("record_id"): {"dataset_row": place} for place, row in listed}
-    decided = {}
-    for result in _table(members, _RESULTS, "results"):
-        if result.get("label") is not None:
-            if result.get("record_id") not in records:
-                raise InputError(
-                    f"a decision is for record {shown(result.get('record_id'))}, which is missing."
-                )
-            decided[records[result.get("record_id")].get("dataset_row")] = result | {
-                "title": records[result.get("record_id")].get("title")
-            }
-    return decided
+    decided = {result.get("record_id"): result for result in _table(members, _RESULTS, "results")}
+    # Both tables list the records in the data set's order.
+    records = _table(members, _RECORDS, "record") or _table(members, _RESULTS, "record_table")
+    results = [record | decided.pop(record.get("record_id"), {}) for record in records]
+    if decided:
+        raise InputError(_MISALIGNED)
+    return results
 
 
-def _with_decisions(rows: Iterable[tuple[int, Row]], decided: dict[Any, Row]) -> Iterator[tuple[int, Row]]:
-    places = count()
-    for (number, row), place in zip(rows, places, strict=False):
-        result = decided.get(place, {})
-        if result and not _is_about(result, row):
-            raise InputError(
-                "its decisions do not line up with its data set. Export it from ASReview as CSV."
-            )
+def _with_results(rows: Iterable[tuple[int, Row]], results: list[Row]) -> Iterator[tuple[int, Row]]:
+    """A decision must never land on another record, so the counts and the titles have to agree."""
+    for numbered, result in zip_longest(rows, results):
+        if numbered is None or result is None or not _is_about(result, numbered[1]):
+            raise InputError(_MISALIGNED)
+        number, row = numbered
         extras = {
             "asreview_note": result.get("note") or result.get("notes"),
             "asreview_tags": result.get("tags"),
         }
         row |= {name: value for name, value in extras.items() if not is_blank(value) and value != "[]"}
-        yield (
-            number,
-            (row | {"asreview_label": result.get("label", row.get("asreview_label"))} if decided else row),
-        )
-    if any(
-        not isinstance(place, int) or place >= next(places)
-        for place in [max(decided, default=-1, key=_order)]
-    ):
-        raise InputError("it has decisions for more records than its data set holds. Export it as CSV.")
-
-
-def _order(place: Any) -> float:
-    return place if isinstance(place, int) else float("inf")
+        yield number, row | {"asreview_label": result.get("label")}
 
 
 def _is_about(result: Row, row: Row) -> bool:
-    """A decision must never land on another record, so the title is compared where ASReview stored it."""
-    start = "".join(as_text(result["title"]).split())[:20]
+    start = "".join(as_text(result.get("title")).split()[:2])
     return not start.isascii() or any(start in "".join(as_text(value).split()) for value in row.values())
 
 

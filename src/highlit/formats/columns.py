@@ -19,7 +19,7 @@ def find_roles(header: Sequence[str], sample: Sequence[Row], tags: Names | None,
     named = {role: _named(header, name) for role, name in options.columns.items()}
     free = [column for column in header if not any(column in columns for columns in named.values())]
     if tags is not None:
-        return {role: [tag for tag in own if tag in free] for role, own in tags.items()} | named
+        return {role: _tagged(free, own) for role, own in tags.items()} | named
     roles = {role: _matching(free, usual) for role, usual in names.USUAL.items()}
     if names.OWN_MARK in header:
         return roles | {role: [role] * (role in free) for role in _OWN} | named
@@ -77,6 +77,11 @@ def _named(header: Sequence[str], name: str | None) -> list[str]:
 def _matching(header: Iterable[str], usual: Sequence[str]) -> list[str]:
     found = (column for column in header if normal(column) in usual)
     return sorted(found, key=lambda column: usual.index(normal(column)))
+
+
+def _tagged(header: Sequence[str], tags: Sequence[str]) -> list[str]:
+    """Tags keep their punctuation: %< and %> differ."""
+    return [column for tag in tags for column in header if column.lower() == tag.lower()]
 
 
 def _text(header: Sequence[str], sample: Sequence[Row], titled: bool, references: bool) -> list[str]:

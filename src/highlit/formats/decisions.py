@@ -1,6 +1,7 @@
 """Labels as people type them, and the decisions that other tools leave in notes."""
 
 import re
+import unicodedata
 from typing import Any
 
 from highlit.errors import InputError
@@ -19,16 +20,16 @@ _SPELLINGS = {
     "not seen, pending, conflict, skip, skipped, none, null, nan, na, n/a, #n/a, <na>, \\n",
 }
 _DECISIONS = {word: label for label, words in _SPELLINGS.items() for word in words.split(", ")}
-_WHOLE = re.compile(r"(-?\d+)[.,]0+")
+_WHOLE = re.compile(r"(-?\d+)(?:\.0+|,0|(?:\.0+)?[eE]\+00)")
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)\b")
 _RAYYAN = re.compile(r"RAYYAN-INCLUSION: *\{([^{}]*)\}")
 _RAYYAN_VOTE = re.compile(r"=> *\"*(\w+)")
-_COVIDENCE = re.compile(r"(?:^|/)review_\d+_(included|select|excluded|irrelevant)_(?:csv|ris)_")
+_COVIDENCE = re.compile(r"review_\d+_(included|select|excluded|irrelevant)_(?:csv|ris)_")
 
 
 def screening_label(value: Any) -> str | None:
     """ "relevant", "irrelevant" or None (undecided) for a decision however it was typed."""
-    word = " ".join(_name(value).casefold().replace("_", " ").split())
+    word = " ".join(_name(unicodedata.normalize("NFKC", as_text(value))).casefold().replace("_", " ").split())
     if word not in _DECISIONS:
         raise InputError(
             f"{shown(value)} is not a screening decision. Use relevant or irrelevant, 1 or 0, yes or no, "

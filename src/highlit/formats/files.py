@@ -58,7 +58,7 @@ class File:
             evidence, max_bytes=len(evidence) + 1, prefer_superset=True, exclude_encodings=("utf-7", "hz")
         )
         if guess["encoding"] is None:
-            raise InputError("this is not text, nor any other format that highlit reads.")
+            raise InputError("this does not look like text. If it is, name its encoding, such as utf-8.")
         return codecs.lookup(guess["encoding"]).name
 
     def blocks(self) -> Iterator[bytes]:
@@ -113,8 +113,9 @@ class File:
         with self.open() as stream:
             blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
             evidence = bytearray(next(blocks, b""))
+            wide = evidence.count(0) > len(evidence) / 10  # UTF-16 cannot be cut at line feeds
             for block in blocks:
-                if len(evidence) > _EVIDENCE_BYTES or b"\0" in evidence[:BLOCK]:
+                if wide or len(evidence) > _EVIDENCE_BYTES:
                     break
                 if not block.isascii():
                     evidence += b"".join(line for line in block.splitlines(True) if not line.isascii())

@@ -29,7 +29,8 @@ def table_of(grid: Iterable[tuple[int, Cells]], options: Options, unit: str) -> 
     heading = [""] * max(map(len, cells), default=0) if place is None else cells[place]
     body = chain(top if place is None else top[place + 1 :], rows)
     tags = web_of_science.NAMES if web_of_science.is_header(heading) else None
-    return Table(_rows(body, heading, unit), unit, tags, cells=True)
+    skipped = [f"{unit} {number}, above the header" for number, _ in top[: place or 0]]
+    return Table(_rows(body, heading, unit), unit, tags, cells=True, skipped=skipped)
 
 
 def named_header(top: Sequence[Cells], options: Options) -> int | None:
@@ -38,10 +39,11 @@ def named_header(top: Sequence[Cells], options: Options) -> int | None:
     if not any(scores):
         return None
     place = scores.index(max(scores))
-    # One usual word in a row far down is data, if rows just as full come before it.
+    # Usual words in a row further down are data, if rows just as full come before it.
     width = sum(map(_filled, top[place]))
     full = sum(sum(map(_filled, cells)) >= width for cells in top[:place])
-    return None if scores[place] == 1 and full > 2 else place
+    sure = not _names_in(top[place]).isdisjoint((*names.USUAL["title"], *names.USUAL["text"]))
+    return place if not full or (sure and (scores[place] > 1 or full <= 2)) else None
 
 
 def header_score(cells: Cells, options: Options) -> int:
@@ -70,7 +72,7 @@ def _unnamed_header(top: Sequence[Cells]) -> int | None:
     if place is None:
         return None
     first, below = [as_text(cell).strip() for cell in top[place]], top[place + 1 :]
-    if _names_in(first) & (names.KNOWN - set(names.CLASSES[-2:])):
+    if _names_in(first) & (names.KNOWN - {"y"}):
         return place
     asked = any(name.endswith("?") for name in first) and not any(
         as_text(cell).endswith("?") for cells in below[:5] for cell in cells
@@ -88,9 +90,8 @@ def _long(name: str) -> bool:
 def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Iterator[tuple[int, Row]]:
     header = unique(heading)
     unnamed = [name for name, cell in zip(header, heading, strict=True) if not _filled(cell)]
-    repeated = list(heading) if len(header) > 1 else None
     for number, cells in body:
-        if cells == repeated:  # files pasted one under the other
+        if len(header) > 1 and cells[-1] == heading[-1] and _repeats(cells, heading):
             continue
         if len(cells) != len(header):
             if extra := [cell for cell in cells[len(header) :] if _filled(cell)]:
@@ -104,6 +105,11 @@ def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Itera
             if not _filled(row[name]):
                 del row[name]
         yield number, row
+
+
+def _repeats(cells: Cells, heading: Cells) -> bool:
+    """Files joined end to end repeat the header, each with its byte-order mark."""
+    return cells[1:] == heading[1:] and as_text(cells[0]).strip('\ufeff"') == heading[0]
 
 
 def _names_in(cells: Cells) -> set[str]:

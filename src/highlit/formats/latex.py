@@ -11,11 +11,13 @@ _ESCAPES = {char: f"\\{char}" for char in "%&#_$"} | {
     "^": r"\textasciicircum{}",
 }
 _UNESCAPES = {macro.removesuffix("{}"): char for char, macro in _ESCAPES.items()} | {r"\{": "{", r"\}": "}"}
+_UNESCAPES |= {r"\textless": "<", r"\textgreater": ">", r"\textbar": "|", r"\textunderscore": "_"}
+_STYLES = (r"\em", r"\it", r"\bf", r"\rm", r"\sc", r"\-", r"\/")
 _TRANSLATION = str.maketrans(_ESCAPES)
 _LETTER = r"(?:\\[ij](?![a-zA-Z])|[a-zA-Z])"
 _TOKEN = re.compile(
     rf"""\\(?:['`^"~=.]|[cuvHkrdb](?![a-zA-Z]))\ ?(?:\{{{_LETTER}\}}|{_LETTER})  # an accent and its letter
-    | \\[a-zA-Z]+(?P<argument>(?=\{{[^}}]))?
+    | (?P<word>\\[a-zA-Z]+)(?:(?P<argument>(?=\{{[^}}]))|\ )?
     | \\.
     | [{{}}]
     | \$(?P<formula>(?=[^$\s]{{0,80}}[\\^_])[^$\s]{{0,80}}[^$\s\\])\$""",
@@ -37,11 +39,9 @@ def _plain(token: re.Match[str]) -> str:
     if token[0] in "{}":
         return ""
     # An unknown macro with an argument is a style, such as \emph; without one it may be a file's path.
-    return _UNESCAPES.get(token[0]) or _symbol(token[0]) or ("" if _is_style(token) else token[0])
-
-
-def _is_style(token: re.Match[str]) -> bool:
-    return token["argument"] is not None or token[0] in (r"\em", r"\it", r"\bf", r"\rm", r"\sc", r"\-", r"\/")
+    macro = token["word"] or token[0]
+    is_style = token["argument"] is not None or macro in _STYLES
+    return _UNESCAPES.get(macro) or _symbol(macro) or ("" if is_style else token[0])
 
 
 @lru_cache(maxsize=4096)

@@ -21,7 +21,7 @@ NAMES: Names = {
     "doi": ("doi",),
     "kind": ("PT",),
 }
-_TAG = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(.*)", re.DOTALL)
+_TAG = re.compile(r"(?=.{4}[-–])([A-Z][A-Z0-9]{1,3}) *[-–](.*)", re.DOTALL)
 
 
 def recognises(file: File) -> bool:

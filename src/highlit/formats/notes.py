@@ -35,12 +35,12 @@ def one_line(text: str) -> str:
 
 
 def write_notes(columns: Row) -> Iterator[str]:
-    """A note for each column that has a value. An empty list of labels is one: it means none of them."""
+    """A note for each column that has a value, and always the label: null overrules an imported decision."""
     for name, value in columns.items():
         if name == "highlights":  # white space does not survive in these formats
             value = [span for span in value if one_line(span["text"]).strip()]
             value = [span | {"text": one_line(span["text"])} for span in value]
-        if not is_blank(value) or (name == "label" and value == []):
+        if not is_blank(value) or name == "label":
             text = _FRAGILE.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(value))
             yield f"highlit {name}: {text}"
 

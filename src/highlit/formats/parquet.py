@@ -13,7 +13,8 @@ from highlit.formats.table import Row, Table
 from highlit.formats.values import to_json
 from highlit.records import Result
 
-_BATCH, _GROUP = 256, 5000
+_BATCH, _GROUP = 256, 1000
+_SPAN = ("field", "start", "end", "text", "label", "weight")
 
 
 def recognises(file: File) -> bool:
@@ -47,6 +48,7 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> Non
         with ParquetWriter(stream, schema) as writer:
             while group := [_as_json(row, mixed) for row in islice(rows, _GROUP)]:
                 writer.write_table(pa.Table.from_pylist(group, schema))
+                group.clear()
 
 
 def _rows(file: File) -> Iterator[Row]:
@@ -80,9 +82,6 @@ def _kind(value: Any) -> str:
     if type(value) is int:
         return "small" if abs(value) <= 2**53 else "large" if abs(value) < 2**63 else "other"
     return {str: "text", bool: "flag", float: "real"}.get(type(value), "other")
-
-
-_SPAN = ("field", "start", "end", "text", "label", "weight")
 
 
 def _type(kinds: set[str]) -> Any:

@@ -34,9 +34,7 @@ class Reader:
 
 _BINARY = {
     "asreview": Reader("ASReview project", (".asreview",), asreview.recognises, asreview.read),
-    "xlsx": Reader(
-        "Spreadsheet", (".xlsx", ".xlsm", ".xls", ".ods"), spreadsheets.recognises, spreadsheets.read
-    ),
+    "xlsx": Reader("Excel", (".xlsx", ".xlsm", ".xls"), spreadsheets.recognises, spreadsheets.read),
     "parquet": Reader("Parquet", (".parquet", ".pq"), parquet.recognises, parquet.read),
 }
 # The first to recognise a file reads it, so those with the surest signs come first.
@@ -68,7 +66,7 @@ _OTHER_FILES = {
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"\x1f\x8b": "an archive inside an archive",
-    b"PK\x03\x04": "an archive inside an archive, or a word processor's document",
+    b"PK\x03\x04": "an archive inside an archive, or an office document other than XLSX",
     b"7z\xbc\xaf": "a 7z archive",
     b"Rar!": "a RAR archive",
 }

@@ -32,7 +32,7 @@ NAMES: Names = {
 _PROSE = ("TI", "T1", "AB", "N2")
 _LISTS = ("AU", "A1", "A2", "A3", "A4", "KW", "UR", "L1", "N1", "RN", "SN", "AD")
 _START = re.compile(r"^[ \t]*TY( {1,2}|\t)-", re.MULTILINE)
-_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,4})(?:  |\t)-(.*)", re.DOTALL)
+_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,4})(?:  |\t)[-–](.*)", re.DOTALL)
 # Some sites write one space. Allowed only in their files, since a wrapped line can start "ER - positive".
 _LOOSE_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)", re.DOTALL)
 _COUNTER = re.compile(r"\d+\.|Record #\d+ of \d+")

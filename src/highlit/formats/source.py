@@ -101,7 +101,7 @@ class Source:
 
     @cached_property
     def skipped(self) -> list[str]:
-        """The files and sheets that the last reading passed over, as holding no records."""
+        """The files, sheets and rows that the last reading passed over, as holding no records."""
         return []
 
     @cached_property

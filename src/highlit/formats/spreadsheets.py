@@ -1,4 +1,4 @@
-"""Workbooks: XLSX, XLS and ODS in, XLSX out."""
+"""Workbooks: XLSX and XLS in, XLSX out."""
 
 import io
 import re
@@ -10,23 +10,21 @@ from itertools import islice
 from typing import IO, Any
 
 from highlit.errors import InputError
-from highlit.formats import archives, grid, limits
+from highlit.formats import archives, grid
 from highlit.formats.files import File
 from highlit.formats.flat import as_cells, spooled
 from highlit.formats.table import Row, Table
 from highlit.formats.values import whole
+from highlit.formats.workbook_size import check_size
 from highlit.records import Result
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
-_FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,9})(\d{1,12})[^<>]{0,999}(?<!/)>""")
 
 
 def recognises(file: File) -> bool:
-    inside = archives.zip_names(file)
-    is_open_document = "content.xml" in inside and file.suffix == ".ods"
-    return file.magic.startswith(_OLD_EXCEL) or "xl/workbook.xml" in inside or is_open_document
+    return file.magic.startswith(_OLD_EXCEL) or "xl/workbook.xml" in archives.zip_names(file)
 
 
 def read(file: File) -> Iterator[Table]:
@@ -39,7 +37,7 @@ def read(file: File) -> Iterator[Table]:
         cells = ((number, [whole(cell) for cell in row]) for number, row in enumerate(sheets[name], 1))
         table = grid.table_of(cells, file.options, f"sheet {name!r}, row")
         extra = {"sheet": name} if len(chosen) > 1 else {}
-        yield replace(table, rows=_joined(table.rows, extra), skipped=skipped)
+        yield replace(table, rows=_joined(table.rows, extra), skipped=[*skipped, *table.skipped])
         skipped = []
 
 
@@ -113,7 +111,7 @@ def _sheets(file: File) -> dict[str, list[list[Any]]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     if archives.is_zip(file):
-        _check_size(file)
+        check_size(file)
     content = io.BytesIO(file.content())
     with _refusing_damage(), CalamineWorkbook.from_filelike(content) as book:
         shown = (one for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible)
@@ -133,19 +131,3 @@ def _refusing_damage() -> Iterator[None]:
         if not isinstance(error, CalamineError | ValueError) and type(error).__name__ != "PanicException":
             raise
         raise InputError(f"this workbook is damaged or has a password ({str(error)[:120]}).") from None
-
-
-def _check_size(file: File) -> None:
-    """A sheet is loaded as a full rectangle, so one cell in the far corner would fill the memory."""
-    with archives.open_zip(file) as archive:
-        file.check_loadable(sum(entry.file_size for entry in archive.infolist()))
-        area = sum(_area(archive.read(entry)) for entry in archive.infolist())
-    limits.check(area, limits.MAX_SHEET_CELLS, "cells in a workbook, counted to its last row and column")
-
-
-def _area(part: bytes) -> int:
-    width = height = 0
-    for cell in _FILLED_CELL.finditer(part):
-        column = sum(26**place * (letter - 64) for place, letter in enumerate(reversed(cell[1].upper())))
-        width, height = max(width, column), max(height, int(cell[2]))
-    return width * height

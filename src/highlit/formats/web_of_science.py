@@ -32,7 +32,8 @@ def recognises(file: File) -> bool:
 
 
 def is_header(cells: Sequence[Any]) -> bool:
-    return "PT" in cells and "TI" in cells and ("UT" in cells or "SO" in cells)
+    tags = {str(cell).strip().upper() for cell in cells}
+    return {"PT", "TI"} <= tags and bool({"UT", "SO"} & tags)
 
 
 def read(file: File) -> Iterator[Table]:

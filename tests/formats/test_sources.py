@@ -1,0 +1,193 @@
+"""Folders, archives, limits, and reading in constant memory."""
+
+import gzip
+import io
+import json
+import tracemalloc
+import zipfile
+from collections import deque
+
+import pytest
+import xlsxwriter
+from formats.samples import SAMPLES, TITLES, zipped
+
+from highlit import InputError, Record, read
+from highlit.formats import limits, write
+from highlit.records import Result
+
+RIS = SAMPLES["refs.ris"].encode()
+
+
+def refused(path, message):
+    with pytest.raises(InputError, match=message):
+        list(read(path))
+
+
+def test_compression_changes_neither_the_records_nor_the_digest(save):
+    files = {
+        "é b.ris": RIS,
+        "a.ris.gz": gzip.compress(RIS),
+        "a.zip": zipped({"in/a.ris.gz": gzip.compress(RIS)}),
+    }
+    sources = [read(save(name, content)) for name, content in files.items()]
+    assert [[record.title for record in source] for source in sources] == [TITLES] * 3
+    assert {(source.format, source.digest) for source in sources} == {("ris", sources[0].digest)}
+    assert read(save("other.ris", RIS + RIS)).digest != sources[0].digest
+
+
+def test_a_folder_and_its_zip_give_the_same_and_name_what_they_skip(save, tmp_path):
+    parts = {
+        "good/1.txt": "Title\r\nKind staff. ",
+        "bad/1.txt": "Slow lift.",
+        "scan.pdf": "%PDF",
+        ".DS_Store": "x",
+    }
+    for name, content in parts.items():
+        save(f"pile/{name}", content)
+    for path in (tmp_path / "pile", save("pile.zip", zipped(parts | {"__MACOSX/good/1.txt": "x"}))):
+        source = read(path, columns={"label": "folder"})
+        assert [(one.id, one.text, one.labels) for one in source] == [
+            ("bad/1.txt", "Slow lift.", ("bad",)),
+            ("good/1.txt", "Title\r\nKind staff. ", ("good",)),
+        ]
+        assert source.skipped == ["scan.pdf"]
+
+
+def test_a_refusal_names_the_file_inside_the_archive(save):
+    refused(save("a.zip", zipped({"a.ris": RIS, "b.jsonl": '{"text": "a"}\n{'})), "^a.zip/b.jsonl, line 2: ")
+
+
+def test_a_lone_text_file_is_one_document_unless_it_may_be_a_list(save):
+    assert [one.text for one in read(save("a.txt", "One.\n\nTwo.\n" * 9))] == ["One.\n\nTwo.\n" * 9]
+    path = save("b.txt", "The soup was fine.\n" * 12)
+    refused(path, "one document, or one on each line")
+    assert [len(list(read(path, format=format))) for format in ("text", "lines")] == [1, 12]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"", "a.csv: it is empty"),
+        ("a.csv", b"title,abstract\n", "a.csv: it holds no records"),
+        ("a.ris.gz", gzip.compress(RIS)[:-20], "a.ris.gz: it cannot be read .*cut off"),
+        ("a.zip", zipped({"a.ris": RIS})[:-20], "a.zip: it cannot be read"),
+        (
+            "a.zip",
+            zipped({"b.zip": zipped({"a.ris": RIS})}),
+            "a.zip/b.zip: this is an archive inside an archive",
+        ),
+        ("a.docx", zipped({"[Content_Types].xml": ""}), "office document"),
+    ],
+    ids=range(6),
+)
+def test_a_file_without_records_is_refused(save, name, content, message):
+    refused(save(name, content), message)
+
+
+def test_a_missing_file_is_refused_at_once(tmp_path):
+    with pytest.raises(InputError, match=r"no such file or folder: .*gone\.ris"):
+        read(tmp_path / "gone.ris")
+
+
+@pytest.fixture
+def small_memory():
+    """The refusal must come before the memory is spent."""
+    import chardet
+
+    chardet.detect(b"load the models first \xe9")
+    tracemalloc.start()
+    yield
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20 * limits.MIB
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.zip", "a.xlsx"])
+def test_an_archive_bomb_is_refused(tmp_path, small_memory, name):
+    path = tmp_path / name
+    if name.endswith(".gz"):
+        path.write_bytes(gzip.compress(b"a" * limits.MIB) * 2000)
+    else:
+        with (
+            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive,
+            archive.open("xl/workbook.xml", "w") as part,
+        ):
+            for _ in range(90):
+                part.write(b"a" * limits.MIB)
+    refused(path, "unpacks to more than .* the limit")
+
+
+@pytest.mark.parametrize("entity", ['"&b;&b;&b;"', 'SYSTEM "secret.txt"'])
+def test_xml_entities_are_refused(save, small_memory, entity):
+    content = f"<!DOCTYPE x [\n<!ENTITY a {entity}>]><xml><records><record><abstract>&a;</abstract></record>"
+    refused(save("a.xml", content), "line 2: it uses the XML entity 'a'")
+
+
+def test_bibtex_strings_cannot_double_for_ever(save, small_memory):
+    doubling = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
+    refused(save("a.bib", f'@string{{s0 = "ha"}}\n{doubling}@misc{{a, title = s60}}'), "over the limit")
+
+
+def test_one_cell_in_the_far_corner_of_a_sheet_is_refused(save):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["title", "Walks"])
+        sheet.write("XFD20000", "x")
+    refused(save("a.xlsx", stream.getvalue()), "over the limit of 50,000,000 cells")
+
+
+def test_one_long_text_in_very_many_cells_is_refused(save):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        book.add_worksheet().write_column("A1", ["text", *["word " * 6000] * 20_000])
+    refused(save("a.xlsx", stream.getvalue()), "over the limit of .* bytes")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "what"),
+    [
+        ("a.jsonl", '{"text": "a", "x": ' + "[" * 60 + "]" * 60 + "}", "levels of nesting"),
+        ("a.jsonl", '{"text": "a", "x": ' + "[" * 100_000, "levels of nesting"),
+        ("a.xml", "<xml><records>" + "<record>" * 100_000, "levels of nesting"),
+        ("a.csv", "text\n" + "a" * (limits.MAX_DOCUMENT_CHARS + 1), "characters in a document"),
+        ("a.csv", "text" + ",x" * 6000 + "\na", "columns"),
+        ("a.jsonl", json.dumps({"text": "a", "spans": [[0, 1]] * 10_001}), "highlights"),
+    ],
+    ids=range(6),
+)
+def test_past_a_limit(save, name, content, what):
+    refused(save(name, content), f"over the limit of [\\d,]+ {what}")
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "filler"),
+    [
+        ("a.ris", "TY  - JOUR\nN1  - ", "word\n"),
+        ("a.jsonl", '{"text": "', "word"),
+        ("a.xml", "<records><record>", "a "),
+    ],
+)
+def test_a_record_that_never_ends_is_refused(save, monkeypatch, name, start, filler):
+    monkeypatch.setattr(limits, "MAX_RECORD_CHARS", 100_000)
+    refused(save(name, start + filler * 100_000), "line 1: over the limit of 100,000 characters in a record")
+
+
+def test_a_file_over_the_limit_is_refused_unread(save, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
+    refused(save("a.ris", RIS), "over the limit of 100 bytes in a file")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".ris", ".parquet", ".csv.gz"])
+def test_converting_a_larger_file_takes_no_more_memory(tmp_path, suffix):
+    def peak(count):
+        path = tmp_path / f"in{suffix}"
+        write((Result(Record(str(n), "Title", f"Words of {n}. " * 300)) for n in range(count)), path)
+        tracemalloc.start()
+        deque(read(path), maxlen=0)
+        write(map(Result, read(path)), tmp_path / f"out{suffix}")
+        found = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return found
+
+    assert peak(3000) < 1.3 * peak(1000)

@@ -1,0 +1,219 @@
+"""Tables as people make them: which column is which, and what a cell means."""
+
+import datetime
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from highlit import Highlight, InputError, Record, read
+from highlit.formats import screening_label
+
+SOUP, LIFT = "The soup was wonderful.", "The lift was broken again."
+RELEVANT, IRRELEVANT = ("relevant",), ("irrelevant",)
+
+
+def pairs(source):
+    return [(record.text, record.labels) for record in source]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["text,label", "Review,Sentiment", "tweet,class", "BODY,category", "answer_3,label", "Why?,label"],
+)
+def test_the_text_and_the_label_are_found(save, header):
+    source = read(save("a.csv", f"{header}\n{SOUP},good\n{LIFT},\n"))
+    assert pairs(source) == [(SOUP, ("good",)), (LIFT, None)]
+    assert list(source.columns.values()) == header.split(",")
+
+
+@pytest.mark.parametrize("header", ["", "text\n", "answers\n", "What did you think of the hotel?\n"])
+def test_a_single_column_keeps_its_commas_and_its_first_text(save, header):
+    texts = ["Hot soup, cold bread.", "Slow lift, kind staff.", "Clean rooms, thin walls."]
+    assert [record.text for record in read(save("a.csv", header + "\n".join(texts)))] == texts
+
+
+def test_columns_without_a_header_are_numbered(save):
+    path = save("a.tsv", f"good\t{SOUP}\nbad\t{LIFT}\n")
+    assert pairs(read(path)) == [(SOUP, None), (LIFT, None)]
+    assert pairs(read(path, columns={"label": "column 1"})) == [(SOUP, ("good",)), (LIFT, ("bad",))]
+
+
+def test_a_row_of_usual_words_below_the_header_is_data(save):
+    path = save("a.csv", f"said,label\n{SOUP} {LIFT},good\nreview,comment\n{LIFT},bad\n")
+    assert [record.text for record in read(path)] == [f"{SOUP} {LIFT}", "review", LIFT]
+
+
+def test_two_columns_of_prose_need_a_choice(save):
+    path = save("a.csv", f"liked,disliked\n{SOUP},{LIFT}\n")
+    with pytest.raises(InputError, match=r"any of 'liked', 'disliked'.*--column text=NAME"):
+        list(read(path))
+    assert read(path).header == ["liked", "disliked"]
+    (record,) = read(path, columns={"text": "Disliked"})
+    assert (record.text, record.fields) == (LIFT, {"liked": SOUP})
+
+
+def test_two_columns_of_classes_need_a_choice_only_where_labels_matter(save):
+    path = save("a.csv", f"text,topic,sentiment\n{SOUP},food,good\n")
+    assert pairs(read(path)) == [(SOUP, None)]
+    with pytest.raises(InputError, match="--column label=NAME"):
+        list(read(path).for_task("classify"))
+
+
+def test_remarks_and_categories_in_a_list_of_references_are_only_fields(save):
+    (record,) = read(save("a.csv", f"Title,DOI,Comments,Category\nWalks,10.1000/x,{SOUP},Sleep\n"))
+    assert (record.text, record.labels, record.fields["Comments"]) == ("", None, SOUP)
+
+
+@pytest.mark.parametrize("role", ["text", "label"])
+def test_a_named_column_must_exist(save, role):
+    with pytest.raises(InputError, match=f"no column 'verdict' for the {role}. The columns are 'title'"):
+        list(read(save("a.csv", "title\nWalks\n"), columns={role: "verdict"}))
+
+
+@pytest.mark.parametrize(
+    "options", [{"columns": {"abstract": "x"}}, {"format": "doc"}, {"encoding": "zip"}, {"task": "sort"}]
+)
+def test_an_unknown_option_is_refused(options):
+    with pytest.raises(InputError, match="Unknown"):
+        read([], **options)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "labels"),
+    [
+        ("label", ["a; b", "a|b", "['a', 'b']", '["a", "b"]'], [("a", "b")] * 4),
+        ("label", ["a, b", "a", "a#b"], [("a", "b"), ("a",), ("a", "b")]),
+        ("label", ["Arts, crafts", "C#", "C"], [("Arts, crafts",), ("C#",), ("C",)]),
+        ("labels", ["a,b", "[]"], [("a", "b"), None]),
+        ("label", ["1.0", "0", "-1", "nan"], [("1",), ("0",), ("-1",), None]),
+    ],
+)
+def test_labels_in_cells(save, column, cells, labels):
+    content = pd.DataFrame({"text": SOUP, column: cells}).to_csv(index=False)
+    assert [record.labels for record in read(save("a.csv", content))] == labels
+
+
+@pytest.mark.parametrize(
+    ("label", "spellings"),
+    [
+        ("relevant", [1, 1.0, True, " Yes ", "INCLUDE", "１", "1,0", np.int64(1)]),
+        ("irrelevant", [0, False, "Not_Relevant", "E", "excluded"]),
+        (None, [None, float("nan"), "", -1, "Maybe", pd.NA]),
+    ],
+)
+def test_decisions_as_people_type_them(label, spellings):
+    assert [screening_label(spelling) for spelling in spellings] == [label] * len(spellings)
+
+
+def test_an_unknown_decision_names_its_line_and_the_way_out(save):
+    path = save("a.csv", 'title,label\n"Two\nlines",yes\nBoxes,shelf 4\n')
+    with pytest.raises(InputError, match=r"a.csv, line 4: 'shelf 4' is not a screening decision.*label=,"):
+        list(read(path, task="screen"))
+    assert [one.fields["label"] for one in read(path, task="screen", columns={"label": None})] == [
+        "yes",
+        "shelf 4",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [('"Walks,Slept\nBoxes,"Calm"', "not closed"), ("Walks,Slept, then woke", "beyond the header")],
+)
+def test_a_row_that_would_be_misread_is_refused(save, row, cause):
+    with pytest.raises(InputError, match=f"line 3: .*{cause}"):
+        list(read(save("a.csv", f"title,abstract\nChoirs,Sang\n{row}\n")))
+
+
+def test_repeated_and_missing_column_names_lose_nothing(save):
+    (record,) = read(save("a.csv", ",title,x,x,\n0,Walks,1,2,\n"))
+    assert record.fields == {"column 1": "0", "x": "1", "x (column 4)": "2"}
+
+
+def test_a_late_accent_decides_the_encoding(save):
+    content = "text\n" + f"{SOUP}\n" * 9000 + "A café in São Brelo served crème brûlée to José.\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert list(read(save("a.csv", content.encode(encoding))))[-1].text.endswith("crème brûlée to José.")
+
+
+def test_one_long_line_of_chinese_is_not_cut_inside_a_character(save):
+    text = "晚间散步对睡眠的影响" * 60_000
+    assert [one.text for one in read(save("a.json", json.dumps([text], ensure_ascii=False)))] == [text]
+
+
+def test_bytes_outside_the_encoding_name_their_line(save):
+    with pytest.raises(InputError, match="line 3: it is not valid utf-8"):
+        list(read(save("a.csv", b"text\nSoup\nCaf\xe9\n"), encoding="utf-8"))
+
+
+def test_a_workbook_gives_every_sheet_of_records_and_names_the_rest(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"default_date_format": "yyyy-mm-dd"}) as book:
+        book.add_worksheet("Read me").write("A1", "Searched in March")
+        for name, id in (("Scopus", 102199191), ("PubMed", 7)):
+            sheet = book.add_worksheet(name)
+            sheet.write_row("B3", ["ID", "Title", "Added"])
+            sheet.write_row("B4", [id, 1984, datetime.date(2026, 3, 1)])
+    source = read(tmp_path / "a.xlsx")
+    assert [(one.id, one.title, one.fields) for one in source] == [
+        ("102199191", "1984", {"sheet": "Scopus", "Added": "2026-03-01"}),
+        ("7", "1984", {"sheet": "PubMed", "Added": "2026-03-01"}),
+    ]
+    assert source.skipped == ["sheet Read me"]
+
+
+def test_a_data_frame_with_missing_values():
+    frame = pd.DataFrame(
+        {
+            "text": [SOUP, np.nan],
+            "label": [1.0, np.nan],
+            "seen": pd.to_datetime(["2026-03-01", None]),
+            "stars": pd.array([4, None], "Int64"),
+            "vector": [np.array([1, 2]), None],
+        },
+        index=pd.Index([7, 8], name="id"),
+    )
+    assert list(read(frame)) == [
+        Record(
+            "7",
+            text=SOUP,
+            labels=("1",),
+            fields={"seen": "2026-03-01T00:00:00", "stars": 4, "vector": [1, 2]},
+        ),
+        Record("8", fields={"seen": None, "stars": None, "vector": None}),
+    ]
+
+
+def test_python_data_can_be_read_twice_and_mixed():
+    ready = Record("r", text=LIFT, labels=("no",))
+    marked = {"id": 1, "text": SOUP, "label": 1, "highlights": ["soup", (13, 22), Highlight(0, 3, label="x")]}
+    source = read(iter([marked, ready, LIFT]), task="screen")
+    assert pairs(source) == pairs(source) == [(SOUP, RELEVANT), (LIFT, IRRELEVANT), (LIFT, None)]
+    assert next(iter(source)).highlights == (Highlight(4, 8), Highlight(13, 22), Highlight(0, 3, label="x"))
+    assert read(source) is source
+    assert list(read([])) == []
+
+
+def test_a_label_may_first_appear_on_the_last_row():
+    rows = [{"text": SOUP}] * 1000 + [{"text": LIFT, "label": "bad"}]
+    assert pairs(read(rows))[-2:] == [(SOUP, None), (LIFT, ("bad",))]
+
+
+def test_a_blank_label_is_not_filled_from_another_column():
+    assert pairs(read([{"text": SOUP, "label": "good"}, {"text": LIFT, "category": "lifts"}]))[1] == (
+        LIFT,
+        None,
+    )
+
+
+@pytest.mark.parametrize("source", [7, b"text", [7], [None], [[SOUP]]])
+def test_what_is_not_records_is_refused(source):
+    with pytest.raises(InputError):
+        list(read(source))
+
+
+def test_a_column_of_key_points_is_highlights_only_if_named_so(save):
+    path = save("a.csv", f"text,highlights\n{SOUP},wonderful\n")
+    assert next(iter(read(path))).fields == {"highlights": "wonderful"}
+    assert next(iter(read(path, columns={"highlights": "highlights"}))).highlights == (Highlight(13, 22),)
