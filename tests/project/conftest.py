@@ -2,9 +2,9 @@ from contextlib import ExitStack
 from itertools import count
 
 import pytest
+from project.piles import records
 
 from highlit import Project
-from project.piles import records
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 from contextlib import ExitStack
 
 import pytest
+from project.piles import contents, ids, labels, records
 
 from highlit import InputError, Project
-from project.piles import contents, ids, labels, records
 
 
 @pytest.fixture

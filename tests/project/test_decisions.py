@@ -2,11 +2,11 @@ from dataclasses import asdict
 from json import dumps
 
 import pytest
+from project.piles import contents, exported, ids, is_relevant, labels, records, truth
 
 from highlit import Highlight, InputError, Project, Record
 from highlit.project import lines
 from highlit.project.answers import Stale
-from project.piles import contents, exported, ids, is_relevant, labels, records, truth
 
 
 def test_screening_finds_the_relevant_records_first(create):
@@ -252,3 +252,12 @@ def test_a_transaction_is_all_or_nothing(review):
         review.add(records(2, start=40), deduplicate=False)
         assert review.add(records(40)).repeated
     assert review.status().records == len(contents(review)["records"]) == 42
+
+
+def test_reading_can_start_before_there_are_classes(create):
+    project = create("classify", records(10))
+    assert len(project.next(6)) == 6 and exported(project)[0]["prediction"] is None
+    for name in ("first", "second"):
+        project.add_class(name)
+        project.label(project.next()[0].id, name)
+    assert exported(project)[0]["probabilities"].keys() == {"first", "second"}

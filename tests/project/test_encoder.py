@@ -4,11 +4,12 @@ import zlib
 
 import numpy as np
 import pytest
+from project.piles import ids, is_relevant, records
 
 from highlit import InputError, Project
+from highlit.learn import methods
 from highlit.project import machine
 from highlit.text import deep, encoder
-from project.piles import ids, is_relevant, records
 
 MODEL = "invented/model"
 
@@ -49,11 +50,15 @@ def project(fake, create):
     return create(rows=records(40), encoder=MODEL, criteria="sleep")
 
 
-def reaches(project, state):
+def soon(holds):
     deadline = time.monotonic() + 30
-    while project.encoder_status().state != state and time.monotonic() < deadline:
+    while not holds() and time.monotonic() < deadline:
         time.sleep(0.01)
-    return project.encoder_status().state == state
+    return holds()
+
+
+def reaches(project, state):
+    return soon(lambda: project.encoder_status().state == state)
 
 
 def test_deep_vectors_are_used_once_prepared_and_after_reopening(project, fake):
@@ -140,3 +145,15 @@ def test_every_option_of_free_text_is_known_to_name_a_place():
         if field.annotation in (str, str | None)
     }
     assert free == set(machine.PLACES)
+
+
+def test_a_slow_method_trains_while_reading_goes_on(create, monkeypatch):
+    learner = type(methods.make("nb-em"))
+    go, fit = threading.Event(), learner.fit
+    monkeypatch.setattr(learner, "fit", lambda *arguments: go.wait(30) and fit(*arguments))
+    project = create(rows=records(40), method="nb-em", background=True)
+    project.label("d0", "relevant")
+    project.label("d1", "irrelevant")
+    assert project.next() and project.status().training and project.classifier().method == "default"
+    go.set()
+    assert soon(lambda: not project.status().training) and project.classifier().method == "nb-em"

@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 
 import pytest
+from project import victim
+from project.piles import contents, records
 
 from highlit import InputError, Project
 from highlit.project import database
-from project import victim
-from project.piles import contents, records
 
 WORK = ["label", "add", "merge", "migrate"]
 KILLS = int(os.environ.get("HIGHLIT_KILLS", 8))

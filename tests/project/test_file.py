@@ -5,10 +5,10 @@ import sys
 from contextlib import closing
 
 import pytest
+from project.piles import contents, labels, records
 
 from highlit import InputError, Project
 from highlit.project import database
-from project.piles import contents, labels, records
 
 
 def test_decisions_and_settings_are_there_after_reopening(review):

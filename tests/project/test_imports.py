@@ -1,8 +1,8 @@
 import pytest
+from project.piles import contents, exported, ids, labels, paper, records
 
 from highlit import Highlight, InputError, Record
 from highlit.project import intake
-from project.piles import contents, exported, ids, labels, paper, records
 
 
 def test_an_import_says_what_it_found(create, tmp_path):

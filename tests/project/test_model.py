@@ -8,9 +8,9 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from project.piles import exported, ids, records
 
 from highlit import InputError, Project
-from project.piles import exported, ids, records
 
 LABELS = st.sampled_from(["relevant", "irrelevant"])
 REVIEWERS = st.sampled_from("ab")

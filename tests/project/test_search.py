@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from project.piles import ids, is_relevant, records, truth
 
 from highlit import Classifier, Record
-from project.piles import ids, is_relevant, records, truth
 
 TEXTS = {
     "zh": "这家餐厅的菜很好吃，送餐也快",

@@ -1,13 +1,14 @@
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import pytest
+from project.piles import exported, ids, is_relevant, labels, records, truth
 from sklearn.metrics import cohen_kappa_score
 
 from highlit import Highlight, InputError, Project
 from highlit.project import agreement, deciding
-from project.piles import exported, ids, labels, records, truth
 
 PDF = b"%PDF-1.7 an invented paper"
 
@@ -212,3 +213,17 @@ def test_open_votes_cannot_be_laid_bare_by_asking_for_fewer(team):
     team.label("d0", "irrelevant", reviewer="b")
     team.configure(votes=1)
     assert ids(team.conflicts()) == ["d0"]
+
+
+def test_two_blind_reviewers_who_read_in_different_orders_stop_before_the_end(create):
+    rows = [row for row in records(700) if not is_relevant(row["id"]) or int(row["id"][1:]) < 400]
+    project = create(rows=rows, criteria="sleep", votes=2)
+    project.add_keywords("irrelevant", "wheat", reviewer="a")
+    project.add_keywords("irrelevant", "compost", reviewer="b")
+    assert project.next(700) and len(project.next(700, reviewer="b", catch_up=True)) == 0
+    for reviewer in cycle("ab"):
+        for id in ids(project.next(60, reviewer=reviewer)):
+            project.label(id, truth(id), reviewer=reviewer)
+        if (verdict := project.stopping()).safe:
+            break
+    assert verdict.found == 80 and verdict.unread > 0

@@ -4,9 +4,10 @@ import sys
 from itertools import count
 from pathlib import Path
 
+from project.piles import records
+
 from highlit import Project
 from highlit.project import database
-from project.piles import records
 
 BATCH = 300
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from highlit.errors import InputError
 
@@ -64,4 +65,12 @@ def place(value: Any, what: str) -> str:
 def path(value: Any) -> Path:
     if not isinstance(value, str | os.PathLike) or "\0" in str(value):
         raise InputError(f"A file's path is needed, not {value!r:.60}.")
-    return Path(value)
+    return Path(os.path.expanduser(value))  # noqa: PTH111 (never raises)
+
+
+def is_web_link(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.netloc) and url.isprintable() and " " not in url

@@ -3,9 +3,10 @@
 import os
 import sqlite3
 import threading
+import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from highlit.errors import InputError
 from highlit.project.schema import APPLICATION_ID, MIGRATIONS
 
 PATIENCE_SECONDS = 120
+CLOSING_SECONDS = 5
 _FAULTS = {
     sqlite3.SQLITE_NOTADB: "is not a highlit project",
     sqlite3.SQLITE_CORRUPT: "is damaged; open a backup of it",
@@ -41,11 +43,19 @@ class Database:
         self.path = path
         self._uri = f"{path.resolve().as_uri()}?mode=rw"
         self._idle: list[sqlite3.Connection] = []
+        self._lent: set[sqlite3.Connection] = set()
         self._thread = threading.local()
         # Writers queue here, because SQLite's own waiting sleeps and is unfair.
         self._writer = threading.Lock()
         # Closing the last connection folds the write-ahead log into the file, so do it on exit too.
-        self.close = weakref.finalize(self, _close_all, self._idle)
+        self._finalizer = weakref.finalize(self, _close_all, self._idle)
+
+    def close(self) -> None:
+        """Other threads get a moment to finish their statements; their connections close as they do."""
+        self._finalizer()
+        deadline = time.monotonic() + CLOSING_SECONDS
+        while self._lent and not self.in_transaction and time.monotonic() < deadline:
+            time.sleep(0.005)
 
     def all(self, sql: str, *values: Any) -> list[Any]:
         with self._connection() as connection:
@@ -88,6 +98,17 @@ class Database:
                 connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 connection.execute("BEGIN IMMEDIATE")
                 yield
+
+    @contextmanager
+    def roomy(self) -> Iterator[None]:
+        """A cache that holds the index of a million ids, which come in no order during an import."""
+        with self._connection() as connection:
+            (usual,) = connection.execute("PRAGMA cache_size").fetchone()
+            connection.execute("PRAGMA cache_size = -131072")
+            try:
+                yield
+            finally:
+                connection.execute(f"PRAGMA cache_size = {int(usual)}")
 
     @property
     def in_transaction(self) -> bool:
@@ -157,16 +178,18 @@ class Database:
             return
         with _explained(self.path):
             connection = self._thread.connection = self._borrow()
+            self._lent.add(connection)
             try:
                 yield connection
             finally:
                 self._thread.connection = None
                 self._idle.append(connection)
-                if not self.close.alive:
+                if not self._finalizer.alive:
                     _close_all(self._idle)
+                self._lent.discard(connection)
 
     def _borrow(self) -> sqlite3.Connection:
-        if not self.close.alive:
+        if not self._finalizer.alive:
             raise InputError(f"{self.path} has been closed.")
         try:
             return self._idle.pop()
@@ -201,8 +224,9 @@ def _savepoint(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def _close_all(connections: list[sqlite3.Connection]) -> None:
-    while connections:
-        connections.pop().close()
+    with suppress(IndexError):  # another thread may be emptying the list too
+        while True:
+            connections.pop().close()
 
 
 @contextmanager

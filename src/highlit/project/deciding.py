@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from highlit.errors import InputError
 from highlit.project import checks, lines, voting
@@ -21,38 +21,47 @@ MAX_HIGHLIGHTS = 10_000
 Highlights = Iterable[HighlightLike] | None
 
 
-class Deciding(Documents):
-    """Besides its own arguments, each decision takes `reviewer`, `note`, `reason` and `stage`.
+class About(TypedDict, total=False):
+    """What any decision may say besides its own arguments.
 
     A second call with the same `token` stores nothing and gives the first answer, so a retry is safe.
     With `expect`, a decision is refused as Stale unless the document is still in that state.
     """
 
+    reviewer: str | None
+    note: str
+    reason: str
+    stage: Stage | None
+    token: str | None
+    expect: State | None
+
+
+class Deciding(Documents):
     def label(
-        self, id: str, label: str | Iterable[str], highlights: Highlights = None, **about: Any
+        self, id: str, label: str | Iterable[str], highlights: Highlights = None, **about: Unpack[About]
     ) -> Entry:
         """Decide on a document, or change a decision. With no highlights given, imported ones are kept."""
         return self._decide("label", id, label, highlights, **about)
 
-    def maybe(self, id: str, highlights: Highlights = None, **about: Any) -> Entry:
+    def maybe(self, id: str, highlights: Highlights = None, **about: Unpack[About]) -> Entry:
         """Put off a decision. The stage cannot end before it is made."""
         return self._decide("maybe", id, None, highlights, **about)
 
-    def skip(self, id: str, **about: Any) -> Entry:
+    def skip(self, id: str, **about: Unpack[About]) -> Entry:
         """Pass over a document. It counts as unread, and other reviewers may be offered it."""
         return self._decide("skip", id, None, (), **about)
 
-    def unlabel(self, id: str, **about: Any) -> Entry:
+    def unlabel(self, id: str, **about: Unpack[About]) -> Entry:
         """Make a document undecided again. In blind voting, withdraw one's own vote."""
         return self._decide("unlabel", id, None, (), **about)
 
     def resolve(
-        self, id: str, label: str | Iterable[str], highlights: Highlights = (), **about: Any
+        self, id: str, label: str | Iterable[str], highlights: Highlights = (), **about: Unpack[About]
     ) -> Entry:
         """Settle a conflict or a maybe. The votes stay as they were cast."""
         return self._decide("resolve", id, label, highlights, **about)
 
-    def not_retrieved(self, id: str, **about: Any) -> Entry:
+    def not_retrieved(self, id: str, **about: Unpack[About]) -> Entry:
         """Record that the full text could not be had. A later vote overrules it."""
         return self._decide("not_retrieved", id, None, (), **about)
 
@@ -213,15 +222,12 @@ def _given(
     setup: Setup, record: Record, highlights: Highlights, history: Sequence[Line]
 ) -> tuple[Highlight, ...]:
     found = locate(record, highlights)
-    imported = {one.label for old in history if old.imported for one in old.highlights}
-    for one in found:
-        if one.label is not None and one.label not in imported:
-            setup.known(one.label)
     if len(found) > MAX_HIGHLIGHTS:
         raise InputError(
             f"That makes {len(found):,} highlights; a decision takes at most {MAX_HIGHLIGHTS:,}."
         )
-    return found
+    allowed = {None, *(one.label for old in history if old.imported for one in old.highlights)}
+    return tuple(one if one.label in allowed else replace(one, label=setup.known(one.label)) for one in found)
 
 
 def _kept(pile: Pile, line: Line, history: Sequence[Line]) -> tuple[Highlight, ...]:

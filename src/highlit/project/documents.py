@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 
-from highlit.project import lines, voting
+from highlit.project import checks, lines, voting
 from highlit.project.answers import Attachment, Document, Entry, Stage
 from highlit.project.base import Base
 from highlit.project.lines import Line
@@ -87,7 +87,9 @@ class Documents(Base):
 
     def _attachment(self, rows: Sequence[int]) -> Attachment | None:
         found = self._db.one(f"SELECT name, url, coalesce(length(pdf), 0) {ATTACHED}", str(list(rows)))
-        return Attachment(*found) if found and (found[1] or found[2]) else None
+        name, url, size = found or ("", "", 0)
+        url = url if checks.is_web_link(url) else ""  # the file may have been made by other means
+        return Attachment(name, url, size) if url or size else None
 
 
 ATTACHED = "FROM attachments WHERE row IN (SELECT value FROM json_each(?)) ORDER BY time DESC LIMIT 1"

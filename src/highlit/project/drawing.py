@@ -1,18 +1,12 @@
 """A project's state as the arrays that the stopping rule and the accuracy estimate work on."""
 
-import time
-from collections import Counter
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from highlit.learn.lots import draw_lots
-from highlit.learn.protocol import Floats, Rows
+from highlit.learn.protocol import Floats
 from highlit.learn.stopping import Review
-from highlit.project import voting
-from highlit.project.answers import Stage
-from highlit.project.database import Database
 from highlit.project.pile import Pile
 from highlit.project.setup import Setup
 from highlit.project.view import INCLUDED, LABELLED, PENDING, SKIPPED, UNREAD, View
@@ -38,27 +32,3 @@ def review(setup: Setup, pile: Pile, view: View, reader: str | None) -> Review:
         reached=np.frombuffer(pile.reached(reader), np.int64),
         pending=pending,
     )
-
-
-def taken(db: Database, pile: Pile, stage: Stage, reviewer: str) -> set[int]:
-    """Works for which other reviewers hold every vote that is left. Call it inside a view."""
-    query = "SELECT row FROM offers INDEXED BY offers_by_time WHERE until > ? AND stage = ? AND reviewer != ?"
-    held = Counter(pile.work(row) for (row,) in db.all(query, time.time(), stage, reviewer))
-    if pile.votes == 1:
-        return set(held)
-    return {work for work, n in held.items() if n + len(voting.voters(pile.live(work, stage))) >= pile.votes}
-
-
-def candidates(pile: Pile, view: View, reviewer: str, barred: Iterable[int]) -> Rows:
-    """The positions that a reviewer may be offered."""
-    free = np.frombuffer(view.codes, np.uint8) == UNREAD
-    for work in view.skipped:
-        free[pile.shelf.position(work)] = all(line.reviewer != reviewer for line in view.outcomes[work].basis)
-    free[[pile.shelf.position(work) for work in barred]] = False
-    return np.flatnonzero(free)
-
-
-def waiting(pile: Pile, shared: View, among: Rows) -> Rows:
-    """Those of the positions that have some of their votes."""
-    works = [work for work, outcome in shared.outcomes.items() if outcome.state == "waiting"]
-    return np.intersect1d(among, np.array([pile.shelf.position(work) for work in works], np.intp))

@@ -3,7 +3,6 @@
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from highlit.errors import InputError
 from highlit.project import machine
@@ -13,6 +12,7 @@ from highlit.project.pile import Pile
 from highlit.project.setup import Setup, store_settings
 from highlit.records import RELEVANT, Progress
 from highlit.text.choice import resolve
+from highlit.text.corpus import Mapper
 
 
 class _Cancelled(Exception):
@@ -32,14 +32,14 @@ class Encoding(Base):
     _job: _Job | None = None
     _follows_changes = False
 
-    def prepare(self, progress: Progress | None = None, **how: Any) -> None:
+    def prepare(self, progress: Progress | None = None, mapper: Mapper = map) -> None:
         """Encode every record with the deep encoder, likeliest first. Deciding can go on meanwhile.
 
-        `mapper=` spreads the work, as in `Corpus.prepare`.
+        `mapper` spreads the work, as over a cluster.
         """
         setup, pile = self._state()
         machine.confirm({"encoder": setup.settings.encoder})
-        self._encode(self._new_job(setup, pile), setup, pile, progress, **how)
+        self._encode(self._new_job(setup, pile), setup, pile, progress, mapper)
 
     def prepare_in_background(self, *, asked: bool = False) -> None:
         """Prepare in a thread, now and after every change of records or encoder. See `encoder_status`.
@@ -115,7 +115,9 @@ class Encoding(Base):
         with suppress(Exception):
             self._encode(job, setup, pile, go_on)
 
-    def _encode(self, job: _Job, setup: Setup, pile: Pile, progress: Progress | None, **how: Any) -> None:
+    def _encode(
+        self, job: _Job, setup: Setup, pile: Pile, progress: Progress | None, mapper: Mapper = map
+    ) -> None:
         def report(done: int, total: int) -> None:
             job.status = EncoderStatus("encoding", None, done, total, f"Encoding with {name}.")
             if progress:
@@ -126,7 +128,7 @@ class Encoding(Base):
             corpus = self._models().corpus(setup, pile)
             if (name := resolve(encoder, pile.shelf)) and total:
                 if not corpus.attach(name):
-                    corpus.prepare(name, report, self._likeliest(setup, pile), **how)
+                    corpus.prepare(name, report, self._likeliest(setup, pile), mapper)
                 machine.remember("encoded", pile.shelf.key, name)
             if not setup.settings.prepared or setup.stored.get("encoded") != [encoder, name, pile.shelf.key]:
                 with self._db.writing():

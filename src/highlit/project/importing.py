@@ -41,7 +41,7 @@ class Importing(Encoding):
 
         records = read(source).for_task(self.task)
         try:
-            with self._db.writing():
+            with self._db.roomy(), self._db.writing():
                 summary = self._import(records, name, deduplicate, progress)
         except _Repeated as earlier:
             return replace(earlier.args[0], repeated=True)  # type: ignore[no-any-return]

@@ -76,9 +76,9 @@ def _pack(line: Line, keys: Renaming) -> tuple[Any, ...]:
             one.start,
             one.end,
             one.field,
-            one.label and keys.get(one.label, one.label),
-            one.accepted,
-            one.weight,
+            keys.get(one.label or "", one.label),
+            bool(one.accepted),
+            float(one.weight),
         )
         for one in line.highlights
     ]

@@ -1,7 +1,7 @@
 """The learners behind a project: one corpus, and one loop for each pair of eyes."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -89,7 +89,8 @@ class Models:
             if not self._corpus or self._corpus[0] != key:
                 self._corpus, self._attached = (key, Corpus(pile.shelf, pile.shelf.key)), None
             if self._attached != (encoded := setup.stored.get("encoded")):
-                self._corpus[1].attach(setup.settings.encoder)
+                if not machine.unconfirmed({"encoder": setup.settings.encoder}):
+                    self._corpus[1].attach(setup.settings.encoder)
                 self._attached = encoded
             return self._corpus[1]
 
@@ -128,5 +129,5 @@ def predictions(lesson: Lesson, probabilities: Floats) -> list[Prediction]:
     ]
 
 
-def positions(pile: Pile, rows: list[int]) -> Rows:
+def positions(pile: Pile, rows: Iterable[int]) -> Rows:
     return np.array([pile.shelf.position(row) for row in rows], np.intp)

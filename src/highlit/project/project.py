@@ -1,6 +1,8 @@
 """The project as users see it: the parts of this package, put together over one file."""
 
+import json
 import os
+import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from os import PathLike
@@ -75,6 +77,10 @@ class Project(Teaching, Importing, Offering, Searching, Duplicates, Teamwork, Re
         with ExitStack() as on_failure:
             on_failure.callback(project.close)
             project._db.check()
+            try:
+                project._state()
+            except (sqlite3.Error, json.JSONDecodeError, TypeError) as error:
+                raise InputError(f"{file} is damaged; open a backup of it.") from error
             on_failure.pop_all()
         return project
 

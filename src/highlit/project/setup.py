@@ -13,7 +13,7 @@ from highlit.project.database import Database
 from highlit.records import Keyword, Task
 
 ME = "me"
-MAX_CLASSES = 10_000
+MAX_CLASSES = 1000
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Conflicts, agreement, and the second round on full texts."""
 
-from urllib.parse import urlsplit
-
 from highlit.errors import InputError
 from highlit.project import agreement, checks, voting
 from highlit.project.answers import Agreement, Document, Stage
@@ -60,7 +58,7 @@ class Teamwork(Documents):
             raise InputError("Give a PDF or a link to attach.")
         if pdf is not None:
             _check_pdf(pdf)
-        if url and not _is_web_link(url):
+        if url and not checks.is_web_link(url):
             raise InputError(f"A link starts with https:// or http:// and has no spaces, unlike {url!r:.80}.")
         self._store_attachment(id, name, url, pdf)
 
@@ -87,11 +85,3 @@ def _check_pdf(pdf: bytes) -> None:
         raise InputError("That file is not a PDF.")
     if len(pdf) > MAX_PDF_BYTES:
         raise InputError(f"That PDF is larger than the limit of {MAX_PDF_BYTES // 10**6} MB.")
-
-
-def _is_web_link(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return False
-    return parts.scheme in ("http", "https") and bool(parts.netloc) and url.isprintable() and " " not in url
