@@ -97,14 +97,14 @@ def _point(labels: int, correct: Mask, confidence: float) -> Point:
     """Wilson's interval with continuity correction. Its top allows for what was learnt since the checks."""
     share, count = float(_window(correct).mean()), len(_window(correct))
     z = NormalDist().inv_cdf((1 + confidence) / 2)
-    low = _wilson(max(0, share - 0.5 / count), count, -z)
-    high = _wilson(min(1, share + 0.5 / count), count, z)
+    low = _wilson(share - 0.5 / count, count, -z) if share > 0 else 0.0
+    high = _wilson(share + 0.5 / count, count, z) if share < 1 else 1.0
     return Point(labels, share, low, min(1.0, high + LAG * max(0, _gain(correct)[0])))
 
 
 def _wilson(share: float, count: int, z: float) -> float:
     spread = z * float(np.sqrt(share * (1 - share) / count + (z / count) ** 2 / 4))
-    return max(0.0, (share + z**2 / (2 * count) + spread) / (1 + z**2 / count))
+    return (share + z**2 / (2 * count) + spread) / (1 + z**2 / count)
 
 
 def _gain(correct: Mask) -> tuple[float, float]:
