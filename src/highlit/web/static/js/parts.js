@@ -49,13 +49,21 @@ export function failure(error, retry) {
   return box;
 }
 
+const controls = (node) => [...node.querySelectorAll("input, select")];
+
 /** Fills `node` with what `render` makes, through its loading and error states. Returns the way to refresh it. */
 export function panel(node, render) {
   let latest = 0;
   async function refresh() {
     const turn = ++latest;
+    node.ariaBusy = "true";
     const content = await render(refresh).catch((error) => failure(error, refresh));
-    if (turn === latest) fill(node, content);
+    if (turn !== latest) return;
+    const place = controls(node).indexOf(document.activeElement);
+    fill(node, content);
+    node.ariaBusy = null;
+    // Someone at the keyboard stays where they were.
+    if (place >= 0) (controls(node)[place] ?? controls(node).at(-1))?.focus({ preventScroll: true });
   }
   fill(node, loading());
   refresh();

@@ -8,7 +8,7 @@ const option = (value, title, text) =>
   h("label.option", {}, h("input", { type: "radio", name: "task", value, required: true }), title, h("small", {}, text));
 const tick = (name, text, checked) => h("label.tick", {}, h("input", { type: "checkbox", name, checked }), text);
 
-export const VOTES = [["1", "One decision each; a team shares the work"], ["2", "Two blind votes each"], ["3", "Three blind votes each"]];
+export const VOTES = [["1", "One decision each"], ["2", "Two blind votes each"], ["3", "Three blind votes each"]];
 
 /** "name: description" on each line; or names with commas between, if there is one line. */
 function parseClasses(text) {
@@ -51,7 +51,7 @@ export function setupForm(files) {
     parts.screen, parts.classify,
     h("div.columns", {},
       field("Project name", h("input", { name: "project", required: true, dir: "auto" })),
-      field("Reviewers", select({ name: "votes" }, VOTES))),
+      field("Reviewers", select({ name: "votes" }, VOTES), "With one decision each, a team shares the work")),
     h("div.row.apart", {}, tick("deep", "Use a deep encoder: better, after a one-time download", true), start));
 
   /** Guesses from the files whatever the user has not set. */

@@ -12,10 +12,8 @@ const TAGS = { highlight: "mark", suggested: "span.suggested", keyword: "span.ke
 /** The span that each drawn element stands for. */
 export const spanOf = new WeakMap();
 
-function wrap(kind, span, content, start, end) {
+function wrap(kind, span, content) {
   const node = h(TAGS[kind], tint(span.label), content);
-  node.classList.toggle("opens", span.start === start);
-  node.classList.toggle("closes", span.end === end);
   spanOf.set(node, span);
   return node;
 }
@@ -30,7 +28,7 @@ function paint(characters, start, end, layers) {
   for (const span of spans) {
     const [from, to] = [Math.max(at, span.start), Math.min(end, span.end)];
     if (from >= to) continue;
-    nodes.push(paint(characters, at, from, inner), wrap(kind, span, paint(characters, from, to, inner), from, to));
+    nodes.push(paint(characters, at, from, inner), wrap(kind, span, paint(characters, from, to, inner)));
     at = to;
   }
   return [nodes, paint(characters, at, end, inner)];

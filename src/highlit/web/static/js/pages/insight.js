@@ -1,5 +1,5 @@
 // How the work is going, and what the model relies on.
-import { get, onChangeElsewhere, pageUrl, tellOtherTabs } from "../api.js";
+import { get, onChangeElsewhere, pageUrl } from "../api.js";
 import { chart } from "../chart.js";
 import { chip, classes, noun, screening, tint } from "../classes.js";
 import { $, fill, h, icon, number, percent } from "../dom.js";
@@ -8,6 +8,7 @@ import { button, card, figure, meter, panel, state, tally, toast } from "../part
 import { classCounts, encoderLine, looseEnds } from "../progress.js";
 
 const early = (text) => state("chart", "No curve yet", text, h("a.button.primary", { href: pageUrl("read") }, "Read on"));
+const verdict = (text, done) => h("p.notice.verdict", { class: done && "tint good" }, text);
 const figures = (...pairs) => h("div.columns.slim", {}, pairs.filter(Boolean).map((pair) => figure(...pair)));
 
 async function recall({ status, stopping }) {
@@ -16,8 +17,7 @@ async function recall({ status, stopping }) {
   const points = [0, ...found].map((amount, read) => [read, amount]);
   const spec = { title: "Recall curve", axes: ["Records read", "Relevant found"], points };
   return [
-    stopping && h("div.notice.stack.snug", { class: stopping.safe && "tint good" },
-      h("h2.headline", {}, stopping.safe ? "It is safe to stop" : "Keep reading"), h("p", {}, stopping.summary)),
+    stopping && verdict(stopping.summary, stopping.safe),
     stopping && figures([number(stopping.found), "relevant found"], [percent(status.decided / status.documents), "of the records read"],
       [`≈ ${number(stopping.estimated_left)}`, "relevant left, roughly"], [number(stopping.to_read), "more to read, if none is relevant"]),
     chart(spec, "The curve flattens as relevant records run out.", [["records_read", "relevant_found"], ...points]),
@@ -31,7 +31,7 @@ async function learning({ status }) {
   const along = (key) => curve.map((point) => [point.labels, 100 * point[key]]);
   const spec = { title: "Learning curve", axes: ["Documents labelled", "Accuracy"], points: along("accuracy"), band: [...along("high"), ...along("low").reverse()], top: 100, unit: "%" };
   return [
-    h("div.notice.stack.snug", { class: plateau && "tint good" }, h("h2.headline", {}, plateau ? "The model has levelled off" : "Estimated accuracy"), h("p", {}, summary)),
+    verdict(summary, plateau),
     figures([percent(accuracy), "estimated accuracy"], [`${Math.round(100 * low)}–${percent(high)}`, `${percent(confidence)} interval`], [number(status.decided), "documents labelled"]),
     chart(spec, "Judged on documents drawn at random and predicted before you read them. The band is the interval.", [Object.keys(curve[0]), ...curve.map(Object.values)]),
   ];
@@ -52,7 +52,6 @@ async function progress(refresh) {
 async function teach(word, label) {
   await addKeywords([word], label);
   toast(label ? `“${word}” is now a keyword.` : `The model now ignores “${word}”.`);
-  await changed();
 }
 
 function classWords(label, relied = [], suggested = []) {
@@ -79,10 +78,10 @@ async function words() {
   ];
 }
 
-const changed = () => (tellOtherTabs(), Promise.all([refreshKeywords(), refreshWords()]));
 const [top, keywords, bottom] = [h("div.stack.loose"), h("div.stack.tight"), h("div.stack.loose")];
 fill($("content"), top, bottom);
 const refreshProgress = panel(top, progress);
-const refreshKeywords = panel(keywords, () => keywordEditor(changed));
+const refreshKeywords = panel(keywords, keywordEditor);
 const refreshWords = panel(bottom, words);
+addEventListener("keywords", () => (refreshKeywords(), refreshWords()));
 onChangeElsewhere(() => (refreshProgress(), refreshKeywords(), refreshWords()));

@@ -27,7 +27,7 @@ function pens() {
 }
 
 /** A highlight for the reader's decision has no class yet, so it becomes a keyword when that is made. */
-export async function makeKeyword(span, onAdded) {
+export async function makeKeyword(span) {
   const text = excerpt(draft.sheet.document, span);
   if (!span.label) {
     if (!span.keyword) toast(`“${text}” will be a keyword for your decision.`);
@@ -35,25 +35,26 @@ export async function makeKeyword(span, onAdded) {
   }
   await addKeywords([text], span.label);
   toast(`“${text}” is now a keyword.`);
-  await onAdded();
 }
 
-function quote(span, index, onKeyword) {
+function quote(span, index) {
   const names = !span.label || classes.includes(span.label) ? PEN_NAMES : [...PEN_NAMES, [span.label, span.label]];
   const relabel = ({ target }) => amend(span, { label: target.value || null, keyword: false });
   return h("li.quote", tint(span.label),
     h("q.clamp", { dir: "auto" }, excerpt(draft.sheet.document, span)),
     select({ id: `side-${index}`, "aria-label": "This highlight speaks", onchange: relabel }, names, span.label ?? ""),
-    button([icon("tag"), "Keyword"], () => makeKeyword(span, onKeyword), ".quiet.mini", { id: `keyword-${index}`, "aria-pressed": String(Boolean(span.keyword)) }),
+    button([icon("tag"), "Keyword"], () => makeKeyword(span), ".quiet.mini", { id: `keyword-${index}`, "aria-pressed": String(Boolean(span.keyword)) }),
     button(icon("close"), () => unmark(span), ".quiet.mini", { "aria-label": "Remove this highlight" }));
 }
 
-export function drawMarks(onKeyword) {
+export function drawMarks() {
   const focused = document.activeElement.id;
   const hint = h("li.soft", {}, "Select the words that decide it. The model learns most from them.");
   $("marks").hidden = !draft.sheet;
+  $("paper").classList.toggle("tint", Boolean(draft.pen));
+  $("paper").style.setProperty("--hue", tint(draft.pen)["--hue"] ?? "");
   fill($("pens"), pens());
-  fill($("highlights"), draft.highlights.length ? draft.highlights.map((span, index) => quote(span, index, onKeyword)) : hint);
+  fill($("highlights"), draft.highlights.length ? draft.highlights.map(quote) : hint);
   if ($("note").value !== draft.note) $("note").value = draft.note;
   if (focused) $(focused)?.focus({ preventScroll: true });
 }

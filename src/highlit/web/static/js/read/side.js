@@ -1,13 +1,16 @@
-// The progress beside the text.
+// The progress and the keywords beside the text.
 import { get, pageUrl } from "../api.js";
 import { screening } from "../classes.js";
 import { $, fill, h, number } from "../dom.js";
-import { meter } from "../parts.js";
+import { keywordEditor } from "../keywords.js";
+import { meter, panel } from "../parts.js";
 import { classCounts, encoderLine, isWorking, looseEnds } from "../progress.js";
 
 const POLL_MS = 1500;
 const MOST_CLASSES = 6;
 let [timer, latest] = [0, 0];
+
+export const refreshKeywords = panel($("keywords"), keywordEditor);
 
 function verdict({ safe, summary }) {
   const link = h("a", { href: pageUrl("insight") }, "See the curve");
