@@ -227,3 +227,14 @@ def test_two_blind_reviewers_who_read_in_different_orders_stop_before_the_end(cr
         if (verdict := project.stopping()).safe:
             break
     assert verdict.found == 80 and verdict.unread > 0
+
+
+def test_the_team_is_judged_on_who_first_came_to_each_record(team):
+    team.add_keywords("relevant", "sleep", reviewer="a")
+    team.add_keywords("relevant", "wheat", reviewer="b")
+    offered = [
+        id
+        for reviewer, count in zip("aba", (2, 40, 40), strict=True)
+        for id in ids(team.next(count, reviewer=reviewer))
+    ]
+    assert [f"d{position}" for position in team._pile().reached(None)] == list(dict.fromkeys(offered))

@@ -36,7 +36,8 @@ class Pile:
         self._lines: dict[tuple[Stage, int], list[Line]] = defaultdict(list)
         self._touched: list[int] = []
         self._views: dict[tuple[Stage, str | None], tuple[View, int]] = {}
-        self._reached: dict[str, array[int]] = defaultdict(lambda: array("q"))
+        self._reached: dict[str | None, array[int]] = defaultdict(lambda: array("q"))
+        self._reached_rows: set[int] = set()
         self._reached_seq = 0
 
     def work(self, row: int) -> int:
@@ -101,15 +102,16 @@ class Pile:
         return voting.standing(self.history(work, stage))
 
     def reached(self, reader: str | None) -> "array[int]":
-        """Positions in the order in which a reader's ranking came to them. None asks for the longest."""
+        """Positions in the order in which a reader's ranking came to them, or with None anyone's."""
         with self._lock:
-            query = "SELECT seq, reader, row FROM reached WHERE seq > ?"
+            query = "SELECT seq, reader, row FROM reached WHERE seq > ? ORDER BY seq"
             for seq, name, row in self._db.all(query, self._reached_seq):
                 self._reached_seq = seq
                 if self.shelf.holds(row):
-                    self._reached[name].append(self.shelf.position(row))
-            longest = max(self._reached.values(), key=len, default=array("q"))
-            return (longest if reader is None else self._reached[reader])[:]
+                    for whose in (name,) if row in self._reached_rows else (name, None):
+                        self._reached[whose].append(self.shelf.position(row))
+                    self._reached_rows.add(row)
+            return self._reached[reader][:]
 
     def _blank(self, stage: Stage) -> View:
         view = View(self.shelf, everything=stage == "abstract")

@@ -54,8 +54,7 @@ class Reporting(Encoding):
             setup.settings.confidence if confidence is None else confidence,
         )
         with pile.view("abstract", None) as view:
-            # The team is judged on one reviewer's order, the longest. While votes are open no stop is
-            # safe, and that order would give away something of them, so each reviewer sees their own.
+            # While votes are open no stop is safe, and the team's order would give away something of them.
             reader = setup.viewer(reviewer) if view.states["waiting"] else None
             review = drawing.review(setup, pile, view, reader)
         return review.verdict(target)

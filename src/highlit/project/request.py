@@ -54,7 +54,7 @@ class Request:
 
     def _screen(self, loop: Loop) -> Choice:
         with self.pile.view("abstract", self.viewer) as view:
-            review = drawing.review(self.setup, self.pile, view, self.viewer or "")
+            review = drawing.review(self.setup, self.pile, view, self.viewer)
         target, candidates = (
             Target(self.setup.settings.recall, self.setup.settings.confidence),
             self._candidates(),

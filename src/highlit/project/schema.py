@@ -42,6 +42,7 @@ _FORMAT_1 = (
         PRIMARY KEY (row, stage, reviewer)) WITHOUT ROWID""",
     "CREATE INDEX offers_by_time ON offers (until)",
     # The order in which the ranking came to each record, on which the stopping rule rests.
+    # The reader is "" unless voting is blind.
     """CREATE TABLE reached (
         seq INTEGER PRIMARY KEY, reader TEXT NOT NULL, row INTEGER NOT NULL, UNIQUE (reader, row))""",
     """CREATE TABLE attachments (
