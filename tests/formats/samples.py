@@ -106,7 +106,8 @@ EF
     f"J\tMarrowby, Ilse; Quennell, Tobiah\t{TITLES[0]}\tHarbour Health Notes\tSLEEP\t{ABSTRACT}\t"
     '"Ward seven" annex\t2018\t4\t2\t10\t19\t10.1000/walk_1\t11\t\n'
     f"J\t\t{TITLES[1]}\t\t\t\t\t\t\t\t\t\t\t12\t\n",
-    "refs.csv": "Key,Author,Title,Abstract Note,Publication Title,Publication Year,Volume,Issue,Pages,DOI,Place\n"
+    "refs.csv": "Key,Author,Title,Abstract Note,Publication Title,Publication Year,"
+    "Volume,Issue,Pages,DOI,Place\n"
     f'11,"Marrowby, Ilse; Quennell, Tobiah",{TITLES[0]},{ABSTRACT},Harbour Health Notes,2018,4,2,10-19,'
     f"10.1000/walk_1,Ward seven\n12,,{TITLES[1]},,,,,,,,\n",
     "refs.bib": r"""@string{hh = "Harbour Health"}
@@ -167,7 +168,8 @@ def database(script):
 
 def asreview_project(version, mode="oracle", titles=("Walks", "Boxes", "Choirs")):
     """Three records, laid out as that version does: the first is irrelevant, the last relevant."""
-    results = f"""CREATE TABLE results (record_id INTEGER, label INTEGER, {"notes" if version == 1 else "note"} TEXT);
+    note = "notes" if version == 1 else "note"
+    results = f"""CREATE TABLE results (record_id INTEGER, label INTEGER, {note} TEXT);
         INSERT INTO results VALUES (7, 1, 'Ask for it'), (5, 0, NULL), (6, NULL, NULL);"""
     records = """CREATE TABLE record (record_id INTEGER PRIMARY KEY, dataset_row INTEGER, title TEXT);
         INSERT INTO record VALUES (5, 0, 'Walks'), (6, 1, 'Boxes'), (7, 2, 'Choirs');"""

@@ -116,9 +116,9 @@ def test_damage_inside_a_sound_archive_is_read_or_refused(name, tmp_path):
     assert outcomes == {True, False}
 
 
-KEYS = """text title id label labels highlights spans entities cats data annotations result value choices taxonomy
-start end field weight answer accept notes authors year pages doi merged_ids record_id prediction probabilities
-evidence included to_name""".split()  # noqa: SIM905
+KEYS = """text title id label labels highlights spans entities cats data annotations result value
+choices taxonomy start end field weight answer accept notes authors year pages doi merged_ids
+record_id prediction probabilities evidence included to_name""".split()  # noqa: SIM905
 keys = st.sampled_from(KEYS)
 values = st.recursive(
     st.none() | st.booleans() | st.integers(-2, 9) | st.floats() | keys | st.text(max_size=4),

@@ -5,6 +5,7 @@ from highlit.formats.flat import as_row
 from highlit.formats.names import ROLES
 from highlit.formats.readers import READERS, SUFFIXES
 from highlit.formats.source import Source, read
+from highlit.formats.table import NoRecords
 from highlit.formats.writers import WRITERS, check_target, dump, write
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "ROLES",
     "SUFFIXES",
     "WRITERS",
+    "NoRecords",
     "Source",
     "as_row",
     "check_target",

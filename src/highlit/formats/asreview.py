@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
 
 from highlit.errors import InputError
 from highlit.formats import archives, delimited, ris, spreadsheets

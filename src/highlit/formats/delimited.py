@@ -59,7 +59,7 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool, delimi
     with spooled(as_cells(result, multilabel) for result in results) as (header, rows):
         body = ([row.get(name) for name in header] for row in rows)
         csv.writer(text, delimiter=delimiter).writerows(
-            map(_escaped, cells) for cells in chain([header], body)
+            map(escaped, cells) for cells in chain([header], body)
         )
     text.detach()
 
@@ -68,7 +68,7 @@ def write_tabbed(results: Iterable[Result], stream: IO[bytes], multilabel: bool)
     write(results, stream, multilabel, "\t")
 
 
-def _escaped(cell: Any) -> Any:
+def escaped(cell: Any) -> Any:
     runs = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if runs else cell
 

@@ -16,6 +16,7 @@ from highlit.formats.table import Options, PlacedError
 
 BLOCK = 2**16
 _EVIDENCE_BYTES = 2**20
+_CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -53,9 +54,14 @@ class File:
         if self.options.encoding:
             return self.options.encoding
         evidence = self._evidence()
-        # UTF-7 and HZ are spelt in ASCII, so ordinary text can look like them.
+        # Ordinary text can look like UTF-7 or HZ, and a short Windows file like one from DOS.
+        eras = chardet.EncodingEra.ALL & ~(chardet.EncodingEra.DOS | chardet.EncodingEra.MAINFRAME)
         guess = chardet.detect(
-            evidence, max_bytes=len(evidence) + 1, prefer_superset=True, exclude_encodings=("utf-7", "hz")
+            evidence,
+            encoding_era=eras,
+            max_bytes=len(evidence) + 1,
+            prefer_superset=True,
+            exclude_encodings=("utf-7", "hz"),
         )
         if guess["encoding"] is None:
             raise InputError("this does not look like text. If it is, name its encoding, such as utf-8.")
@@ -113,10 +119,12 @@ class File:
         with self.open() as stream:
             blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
             evidence = bytearray(next(blocks, b""))
-            wide = evidence.count(0) > len(evidence) / 10  # UTF-16 cannot be cut at line feeds
+            # UTF-16 cannot be cut at line feeds.
+            wide = evidence[:2] in (b"\xff\xfe", b"\xfe\xff") or evidence.count(0) > len(evidence) / 10
             for block in blocks:
                 if wide or len(evidence) > _EVIDENCE_BYTES:
                     break
                 if not block.isascii():
                     evidence += b"".join(line for line in block.splitlines(True) if not line.isascii())
-        return bytes(evidence)
+        # Control characters say nothing about an encoding, and old e-mail is full of them.
+        return bytes(evidence if wide else _CONTROLS.sub(b"", evidence))

@@ -9,6 +9,7 @@ MAX_LOADED_BYTES = 512 * MIB  # for the formats that cannot be streamed
 MAX_DOCUMENT_CHARS = 2_000_000  # title and text together
 MAX_RECORD_CHARS = 20_000_000  # with every other field
 MAX_HIGHLIGHTS = 10_000  # in one document
+MAX_PHRASES = 500  # highlights given as words, each of which is a search
 MAX_COLUMNS = 5_000
 MAX_NESTING = 50
 MAX_SHEET_CELLS = 50_000_000

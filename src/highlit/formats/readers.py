@@ -20,8 +20,8 @@ from highlit.formats import (
     spreadsheets,
     web_of_science,
 )
-from highlit.formats.files import File
-from highlit.formats.table import Table
+from highlit.formats.files import BLOCK, File
+from highlit.formats.table import NoRecords, Table
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ def format_of(file: File) -> str:
             raise InputError(f"this is {kind}, not a list of records. {_ADVICE}")
     if found := next((name for name, reader in _TEXT.items() if reader.recognises(file)), None):
         return found
-    if not file.head.strip():
-        raise InputError("it is empty.")
+    if not file.head.strip() and file.size < BLOCK:
+        raise NoRecords("it is empty.")
     if re.match(r"\s*<(!doctype html|html)", file.head, re.IGNORECASE):
         raise InputError(f"this is an HTML web page, perhaps a login page, not a list of records. {_ADVICE}")
     if file.suffix in _TEXT["csv"].suffixes:

@@ -1,6 +1,5 @@
 """Anything that holds records, as one stream of them."""
 
-import hashlib
 import os
 import zipfile
 import zlib
@@ -17,7 +16,7 @@ from highlit.formats import archives, memory, names, readers
 from highlit.formats.decisions import screened
 from highlit.formats.files import File
 from highlit.formats.rows import Layout
-from highlit.formats.table import Options, PlacedError
+from highlit.formats.table import NoRecords, Options, PlacedError
 from highlit.formats.values import as_text, shown
 from highlit.records import Record, Task
 
@@ -105,25 +104,6 @@ class Source:
         return []
 
     @cached_property
-    def digest(self) -> str:
-        """A hash of the content, whatever the file is called and however it is compressed."""
-        digest = hashlib.sha256()
-        if not isinstance(self.origin, Path):
-            for record in self:
-                extra = (record.labels, record.highlights, record.citation, record.fields)
-                rest = repr(extra) if record.labels or record.highlights or record.fields else ""
-                digest.update(
-                    f"{record.id}\0{record.title}\0{record.text}\0{rest}\0".encode(errors="replace")
-                )
-            return digest.hexdigest()
-        for place, file in self._files([]):
-            with _naming(place):
-                digest.update(f"{file.size}\0".encode())
-                for block in file.blocks():
-                    digest.update(block)
-        return digest.hexdigest()
-
-    @cached_property
     def _start(self) -> _Found:
         found = _Found()
         next(self._records(found), None)
@@ -166,7 +146,7 @@ class Source:
                         empty = False
                         yield record
         if empty:
-            raise InputError(f"{self.name}: it holds no records.")
+            raise NoRecords(f"{self.name}: it holds no records.")
 
     def _files(self, skipped: list[str]) -> Iterator[tuple[str, File]]:
         """Each file to read, with the name that a message gives it."""
@@ -216,7 +196,9 @@ def _naming(place: str) -> Iterator[None]:
         else:
             cause = getattr(error, "strerror", None) or f"it is damaged or cut off: {error}"
             message = f"{place}: it cannot be read ({cause})."
-        raise InputError(" ".join(message.splitlines())) from None
+        raise (NoRecords if isinstance(error, NoRecords) else InputError)(
+            " ".join(message.splitlines())
+        ) from None
 
 
 def _check(options: Options) -> None:

@@ -12,6 +12,7 @@ from highlit.formats.values import as_list, as_text, shown, whole
 from highlit.records import FIELDS, Highlight, Record
 from highlit.text.spans import locate
 
+_DRIFT = 1000
 UNNAMED = "highlight"
 """Stands for "no label" in tools where every span needs one."""
 
@@ -22,10 +23,14 @@ def are_spans(value: Any) -> bool:
 
 def highlights_in(spans: list[Any], record: Record) -> tuple[Highlight, ...]:
     """Spans and phrases as highlights. One that names the record's own label follows that label."""
-    limits.check(len(spans), limits.MAX_HIGHLIGHTS, "highlights in a document")
+    limits.check(sum(isinstance(span, str) for span in spans), limits.MAX_PHRASES, "phrases to highlight")
     places = {field: _Places(getattr(record, field)) for field in FIELDS}
-    found = locate(record, [one for span in spans for one in _highlights(span, places)])
-    limits.check(len(found), limits.MAX_HIGHLIGHTS, "highlights in a document")
+    found: list[Highlight] = []
+    for span in spans:
+        found += locate(record, _highlights(span, places))
+        limits.check(len(found), limits.MAX_HIGHLIGHTS, "highlights in a document")
+    # Exports quote each highlight, so overlapping ones multiply the text.
+    limits.check(sum(one.end - one.start for one in found), limits.MAX_RECORD_CHARS, "highlighted characters")
     implied = (UNNAMED, implied_label(record))
     return tuple(dict.fromkeys(replace(one, label=None) if one.label in implied else one for one in found))
 
@@ -72,6 +77,7 @@ class _Places:
         self.from_utf16: dict[int, int] = {}
 
     def of(self, quote: str, start: int, end: int) -> tuple[int, int]:
+        end = min(end, start + 2 * len(quote) + _DRIFT)  # the work follows the quote's length, not the text's
         if self._quotes(quote, start, end):
             return start, end
         # Browsers count an emoji as two, and so did Label Studio until late 2021.
@@ -89,7 +95,7 @@ class _Places:
     def _nearest(self, quote: str, start: int, end: int) -> tuple[int, int]:
         """Spreadsheets and reference managers change white space, which moves what follows a little."""
         pattern = re.compile(r"\s+".join(map(re.escape, quote.split())) or "(?!)")
-        first, last = (min(max(edge, 0), len(self.text)) for edge in (start - 1000, end + 1000))
+        first, last = (min(max(edge, 0), len(self.text)) for edge in (start - _DRIFT, end + _DRIFT))
         spans = [found.span() for found in pattern.finditer(self.text, first, last)]
         if not spans:
             raise InputError(f"the highlight {shown(quote)} is not at its offsets ({start}, {end}).")

@@ -37,6 +37,10 @@ class Table:
     skipped: Sequence[str] = ()
 
 
+class NoRecords(InputError):
+    """A sound file with nothing in it, such as an empty partition of a larger data set."""
+
+
 class PlacedError(InputError):
     """A refusal that starts with its place in the file."""
 

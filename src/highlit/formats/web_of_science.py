@@ -28,7 +28,7 @@ _TAG = re.compile(r"([A-Z][A-Z0-9])(?: (.*))?", re.DOTALL)
 
 
 def recognises(file: File) -> bool:
-    return bool(re.match(r"\s*(FN .*\s+VR [\d.]+\s+PT |PT [A-Z] *\n\s*[A-Z][A-Z0-9] )", file.head))
+    return bool(re.match(r"\s*(FN .*\n\s*VR [\d.]+\s+PT |PT [A-Z] *\n\s*[A-Z][A-Z0-9] )", file.head))
 
 
 def is_header(cells: Sequence[Any]) -> bool:

@@ -47,7 +47,7 @@ def write(
     """Write the results, one at a time, and return how many. A name that ends in .gz is compressed."""
     format, path = check_target(path, format), Path(path).expanduser()
     try:
-        with _replacing(path) as stream:
+        with replacing(path) as stream:
             if path.suffix.lower() != ".gz":
                 return dump(results, stream, format, multilabel)
             with gzip.GzipFile(path.name, "wb", 6, stream, mtime=0) as packed:
@@ -89,7 +89,7 @@ def check_target(path: str | os.PathLike[str], format: str | None = None) -> str
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     path = path.resolve()  # write through a link, not over it
     draft = path.with_name(f".highlit-{secrets.token_hex(6)}.part")
     try:

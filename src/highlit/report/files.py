@@ -41,14 +41,14 @@ def render(project: "Project", name: str, reviewer: str | None = None) -> bytes:
 
 def write(project: "Project", folder: str | os.PathLike[str], reviewer: str | None = None) -> list[Path]:
     """Write the whole report into a folder, in place of an earlier one, and return the files."""
-    from highlit.formats.writers import _replacing
+    from highlit.formats.writers import replacing
 
     folder = Path(folder).expanduser()
     contents = {folder / name: render(project, name, reviewer) for name in names(project)}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, content in contents.items():
-            with _replacing(path) as stream:
+            with replacing(path) as stream:
                 stream.write(content)
     except OSError as error:
         raise InputError(

@@ -4,7 +4,7 @@ import csv
 import io
 from typing import TYPE_CHECKING
 
-from highlit.formats.delimited import _escaped
+from highlit.formats.delimited import escaped
 
 if TYPE_CHECKING:
     from highlit.project import Project
@@ -20,7 +20,7 @@ def table(project: "Project", reviewer: str | None) -> bytes:
     text = io.StringIO()
     rows = csv.writer(text)
     rows.writerow(COLUMNS)
-    rows.writerows(map(_escaped, _row(project, entry)) for entry in project.log(reviewer=reviewer))
+    rows.writerows(map(escaped, _row(project, entry)) for entry in project.log(reviewer=reviewer))
     return text.getvalue().encode("utf-8-sig")  # without the byte-order mark, Excel garbles every accent
 
 
