@@ -96,6 +96,7 @@ ONE_WORK = {
         BARE | {"text": ABSTRACT},
         BARE | {"text": ABSTRACT + " © 2019 The Authors."},
     ),
+    "only title and DOI": (BARE | {"doi": "10.1000/a"},) * 2,
     "only a text": (BARE | {"title": "", "text": ABSTRACT},) * 2,
     "Chinese": titled(
         "维洛曲辛治疗儿童溶血性贫血的随机试验", "维洛曲辛治疗儿童溶血性贫血的随机试验。", pages=""

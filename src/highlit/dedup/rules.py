@@ -82,9 +82,9 @@ def _same_title_there(c: Comparison) -> bool:
     """The title and the place match. A letter and its reply can share both, so the authors decide."""
     if c.distinctive and c.shared_pages >= ARTICLE_PAGES and c.authors != PARTLY:
         return True
-    exact = c.distinctive and c.title == Likeness.SAME and c.same_place
+    exact = c.distinctive and c.title == Likeness.SAME
     if c.authors == SAME:
-        return exact or c.abstract != DIFFERENT
+        return (exact and c.same_place) or c.abstract != DIFFERENT
     if c.authors == UNKNOWN:
         return (exact and c.journal != DIFFERENT and c.abstract != DIFFERENT) or c.abstract == SAME
     no_letter = c.meeting or c.shared_pages > ARTICLE_PAGES

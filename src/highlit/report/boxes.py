@@ -116,7 +116,7 @@ def _items(counts: Mapping[str, int], plural: str) -> list[Line]:
 
 
 def _printable(name: str) -> str:
-    """One line without control characters, which XML forbids, or direction overrides, which reverse a count."""
+    """One line without control characters, which XML forbids, or direction overrides."""
     kept = (c if c.isprintable() or c in "\u200c\u200d" else " " for c in unicodedata.normalize("NFC", name))
     text = " ".join("".join(kept).split())
     text = text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"

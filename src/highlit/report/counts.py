@@ -53,22 +53,25 @@ def flow(project: "Project") -> Flow:
     unsettled = abstracts.maybe + abstracts.waiting + abstracts.conflicts
     screened = abstracts.decided + unsettled
     sought = abstracts.classes.get(RELEVANT, 0)
-    reasons = Counter(project.exclusion_reasons(stage="full_text"))
-    del reasons[""]
-    reasons[NO_REASON] += reports.classes.get(IRRELEVANT, 0) - reasons.total()
+    reasons: Counter[str] = Counter()
+    for reason, count in project.exclusion_reasons(stage="full_text").items():
+        reasons[reason or NO_REASON] += count
+    included = reports.classes.get(RELEVANT, 0)
+    # Totals are worked out from their parts, so that they add up even while others are deciding.
+    assessed = included + reasons.total()
     return Flow(
         sources=dict(sources),
         identified=sources.total(),
-        duplicates=abstracts.duplicates,
+        duplicates=sources.total() - abstracts.documents,
         unread=abstracts.documents - screened,
         screened=screened,
         excluded=abstracts.classes.get(IRRELEVANT, 0),
         unsettled=unsettled,
         sought=sought,
         not_retrieved=reports.not_retrieved,
-        awaiting=sought - reports.not_retrieved - reports.decided,
-        assessed=reports.decided,
-        reasons=dict((+reasons).most_common()),
-        included=reports.classes.get(RELEVANT, 0),
+        awaiting=sought - reports.not_retrieved - assessed,
+        assessed=assessed,
+        reasons=dict(reasons.most_common()),
+        included=included,
         stopped=project.stopping().safe,
     )

@@ -4,7 +4,7 @@ import io
 import threading
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -109,12 +109,12 @@ class _Page:
     def _band(self, text: str, left: float, top: float, width: float, height: float, colour: str) -> None:
         shape = FancyBboxPatch((left, top), width, height, "round,pad=0,rounding_size=5", fc=colour, lw=0.8)
         self._axes.add_patch(shape)
-        style = {"ha": "center", "va": "center", "rotation": 90 if height > width else 0}
+        style: dict[str, Any] = {"ha": "center", "va": "center", "rotation": 90 if height > width else 0}
         font = FontProperties(family=[BASE, "sans-serif"], size=SIZE, weight="bold")
         self._axes.text(left + width / 2, top + height / 2, text, fontproperties=font, **style)
 
     def _arrow(self, x: float, y: float, dx: float, dy: float) -> None:
-        head = {"head_width": 5, "head_length": 6, "length_includes_head": True}
+        head: dict[str, Any] = {"head_width": 5, "head_length": 6, "length_includes_head": True}
         self._axes.add_patch(FancyArrow(x, y, dx, dy, width=0.8, color="black", linewidth=0, **head))
 
     def _text(self, text: str, x: float, baseline: float, size: float) -> None:

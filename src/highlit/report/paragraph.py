@@ -32,9 +32,10 @@ def _screening(project: "Project", reviewer: str | None) -> list[str]:
 
 def _classification(project: "Project", reviewer: str | None) -> list[str]:
     status = project.status()
+    share = f"{status.decided:,} of {_count(status.documents, 'document')}"
     classes = ", ".join(f"{name} ({count:,})" for name, count in status.classes.items())
     return [
-        f"We labelled {status.decided:,} of {_count(status.documents, 'document')} with highlit {__version__}.",
+        f"We labelled {share} with highlit {__version__}.",
         f"The classes were: {classes}." if classes else "",
         _imported(project),
         _team(project, "document"),
@@ -61,8 +62,8 @@ def _team(project: "Project", unit: str) -> str:
     people, votes = len(project.status().reviewers), project.settings.votes
     if votes > 1:
         return (
-            f"Each {unit} needed {votes} independent votes, cast blind to each other, and disagreements had to "
-            f"be resolved by a logged decision; {_count(people, 'reviewer')} took part."
+            f"Each {unit} needed {votes} independent votes, cast blind to each other, and disagreements "
+            f"had to be resolved by a logged decision; {_count(people, 'reviewer')} took part."
         )
     if people > 1:
         return f"The work was shared by {people} reviewers, with one decision for each {unit}."
@@ -93,16 +94,15 @@ def _model(project: "Project", job: str) -> str:
     lessons = ["the decisions", *[_count(highlights, "highlighted passage")] * bool(highlights)]
     lessons += ["the eligibility criteria"] * bool(settings.criteria)
     taught = " and ".join(filter(None, (", ".join(lessons[:-1]), lessons[-1])))
-    return (
-        f"An active-learning model ({', '.join(details)}) learnt from {taught}, and {job}; it decided none."
-    )
+    return f"An active-learning model ({', '.join(details)}) learnt from {taught}, and {job}."
 
 
 def _full_text(project: "Project", counts: Flow) -> list[str]:
     waiting = f", {counts.awaiting:,} still to be assessed" if counts.awaiting else ""
     return [
-        f"We sought the full text of {_count(counts.sought, 'report')}: {counts.not_retrieved:,} not retrieved"
-        f"{waiting}, {counts.assessed - counts.included:,} excluded and {counts.included:,} included.",
+        f"We sought the full text of {_count(counts.sought, 'report')}: "
+        f"{counts.not_retrieved:,} not retrieved{waiting}, "
+        f"{counts.assessed - counts.included:,} excluded and {counts.included:,} included.",
         _agreement(project, "full_text", "report"),
     ]
 
