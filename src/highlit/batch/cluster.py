@@ -24,7 +24,7 @@ def workers(scheduler: str | None = None) -> Iterator[Mapper]:
         from distributed import Client, KilledWorker
 
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler!r}: {error}") from error
     with client:

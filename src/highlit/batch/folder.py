@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 from uuid import uuid4
 
+import highlit
 from highlit.batch.inputs import Location, locate
 from highlit.errors import InputError
 
@@ -22,6 +23,7 @@ class Folder:
     @classmethod
     def claim(cls, target: Location, job: dict[str, Any]) -> Self:
         """The folder for a job: a new or empty one, or one in which this very job ran before."""
+        job = {"version of highlit": highlit.__version__, **job}
         system, path = locate(target)
         if system.isfile(path):
             raise InputError(f"{target} is a file, and this job writes a folder.")
@@ -30,9 +32,7 @@ class Folder:
         names = {name for name in folder.names() if not name.startswith(DRAFT)}
         if JOB in names:
             earlier = json.loads(folder.read(JOB))
-            if changed := [
-                key for key, value in json.loads(json.dumps(job)).items() if earlier.get(key) != value
-            ]:
+            if changed := [key for key, value in job.items() if earlier.get(key) != value]:
                 raise InputError(f"{target} holds a job with another {changed[0]}. Choose a new folder.")
         elif names:
             raise InputError(f"{target} holds other files. Choose a new or empty folder.")

@@ -4,14 +4,16 @@ import glob
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from fsspec.core import url_to_fs
+from fsspec.implementations.local import LocalFileSystem
 
 from highlit import formats
 from highlit.errors import InputError
@@ -34,7 +36,8 @@ class Partition:
         with TemporaryDirectory() as folder:
             copy = Path(folder, PurePosixPath(path).name)
             system.get_file(path, str(copy))
-            yield from formats.read(copy, **self.reading)
+            with suppress(formats.NoRecords):  # Spark and Dask write empty partitions
+                yield from formats.read(copy, **self.reading)
 
 
 class Input:
@@ -52,6 +55,12 @@ class Input:
     def parts(self) -> Iterable[Iterable[Record]]:
         """Pieces to hand out. Workers fetch partitions themselves; anything else is read here and cut up."""
         return self._partitions or batches(self.records())
+
+    def keep_apart_from(self, target: Location) -> None:
+        """Refuse output that would overwrite the input, or be read as input by the next run."""
+        own = {_canonical(one) for one in (self._source, *(partition.url for partition in self._partitions))}
+        if own & {_canonical(target), *_canonical(target).parents}:
+            raise InputError(f"{target} is the input, or lies inside it. Write somewhere else.")
 
     def digest(self) -> str:
         """Changes when a file does, or the way it is read."""
@@ -83,6 +92,15 @@ def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _canonical(place: Location) -> PurePath:
+    system, path = locate(place)
+    return (
+        Path(path).resolve()
+        if isinstance(system, LocalFileSystem)
+        else PurePosixPath(system.unstrip_protocol(path))
+    )
 
 
 def _partition_urls(source: Location) -> list[str]:

@@ -6,7 +6,7 @@ from functools import partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from highlit import formats
 from highlit.batch import inputs
@@ -14,17 +14,19 @@ from highlit.batch.cluster import workers
 from highlit.batch.folder import Folder
 from highlit.batch.inputs import Location
 from highlit.batch.predictor import Predictor
-from highlit.classifier import Classifier
 from highlit.errors import InputError
 from highlit.records import Progress, Record, Result
 from highlit.text.corpus import Mapper
+
+if TYPE_CHECKING:
+    from highlit.classifier import Classifier
 
 PART_FORMATS = ("parquet", "jsonl")
 Part = tuple[str, Iterable[Record]]
 
 
 def predict(
-    model: Classifier,
+    model: "Classifier",
     source: Location,
     target: Location,
     *,
@@ -40,9 +42,8 @@ def predict(
     ends in a slash, gets partitions, and an interrupted job then resumes where it stopped.
     `reading` holds arguments for `highlit.read`.
     """
-    if Path(target).resolve() == Path(source).resolve():
-        raise InputError(f"{target} is the input. Write the predictions somewhere else.")
     pieces, predictor = inputs.Input(source, reading or {}), Predictor.of(model, explain)
+    pieces.keep_apart_from(target)
     with workers(scheduler) as mapper:
         if _names_a_folder(os.fspath(target)):
             return _to_folder(predictor, pieces, target, format or PART_FORMATS[0], mapper, progress)
@@ -85,8 +86,11 @@ def _to_folder(
 
 def _write_part(predictor: Predictor, folder: Folder, part: Part) -> int:
     name, records = part
+    results = predictor.stream(records)
+    if (first := next(results, None)) is None:
+        return 0  # an empty part would not have the others' columns
     with folder.adding(name) as path:
-        return formats.write(predictor.stream(records), path, multilabel=predictor.multilabel)
+        return formats.write(chain([first], results), path, multilabel=predictor.multilabel)
 
 
 def _reported(results: Iterable[Result], progress: Progress | None) -> Iterator[Result]:

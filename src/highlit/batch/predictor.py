@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Self
 
+import highlit
 from highlit.batch.inputs import batches
-from highlit.classifier import Classifier
 from highlit.records import Record, Result
 
 _ONE_AT_A_TIME = Lock()  # a worker's threads share one model
@@ -22,7 +22,7 @@ class Predictor:
     explain: bool
 
     @classmethod
-    def of(cls, model: Classifier, explain: bool) -> Self:
+    def of(cls, model: "highlit.Classifier", explain: bool) -> Self:
         with TemporaryDirectory() as folder:
             model.save(path := Path(folder, "model"))
             return cls(path.read_bytes(), model.multilabel_, explain)
@@ -49,8 +49,8 @@ class Predictor:
 
 
 @lru_cache(maxsize=1)
-def _load(saved: bytes) -> Classifier:
+def _load(saved: bytes) -> "highlit.Classifier":
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "model")
         path.write_bytes(saved)
-        return Classifier.load(path)
+        return highlit.Classifier.load(path)

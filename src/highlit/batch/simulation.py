@@ -31,6 +31,7 @@ def simulate(
     pieces = Input(source, reading or {})
     with workers(scheduler) as mapper:
         if target is not None:
+            pieces.keep_apart_from(target)
             mapper = partial(_resuming, mapper, target, pieces.digest())
         return replays.simulate(pieces.records(), setups, mapper=mapper, **options)
 

@@ -61,8 +61,11 @@ def imports(
         say(f"Took out {count(removed.records, 'record')} of {removed.name}.")
         return
     table(
-        [(one.id, one.time, one.name, one.format, one.records, one.duplicates) for one in listed],
-        ["number", "time", "source", "format", "records", "duplicates"],
+        [
+            (one.id, f"{one.time[:10]} {one.time[11:16]}", one.name, one.format, one.records, one.duplicates)
+            for one in listed
+        ],
+        ["number", "time (UTC)", "source", "format", "records", "duplicates"],
     )
 
 
@@ -75,7 +78,7 @@ def dedup(
     as_json: options.Json = False,
 ) -> None:
     """List the doubtful duplicates, and settle them."""
-    with highlit.Project.open(path) as project:
+    with options.opened(path, atomic=bool(merge or apart or unmerge)) as project:
         if merge:
             project.merge_records(*merge)
         if apart:
@@ -135,6 +138,7 @@ def _describe(summary: "Import") -> None:
         "duplicates merged": summary.duplicates,
         "doubtful pairs": summary.doubtful and f"{summary.doubtful:,} (settle them with: highlit dedup)",
         "ids renamed": summary.renamed_ids,
+        "passed over": summary.skipped,
     }
     table((name, value) for name, value in facts.items() if value)
 

@@ -14,7 +14,6 @@ from highlit.errors import InputError
 
 def prepare(
     path: options.ProjectFile,
-    encoder: options.Encoder = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
@@ -26,8 +25,6 @@ def prepare(
         workers(scheduler) as mapper,
         progress_bar("Encoding") as progress,
     ):
-        if encoder is not None:
-            project.configure(encoder=encoder)
         project.prepare(progress, mapper=mapper)
         state = project.encoder_status()
     emit(state) if as_json else say(f"Encoder: {describe_encoder(state)}")
@@ -67,7 +64,7 @@ def predict(
             scheduler=scheduler,
             progress=progress,
         )
-    say(f"Wrote {count(written, 'prediction')} to {out}.")
+    say(f"Wrote {count(written, 'new prediction')} to {out}.")
 
 
 def save_model(

@@ -1,12 +1,14 @@
 """Arguments and options that several commands share."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import highlit
 from highlit.errors import InputError
 
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project's file.")]
@@ -55,6 +57,13 @@ Votes = Annotated[int | None, Option(help="How many blind votes each record gets
 Recall = Annotated[float | None, Option(help="The share of relevant records to find before stopping.")]
 Confidence = Annotated[float | None, Option(help="How sure to be of that share.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
+
+
+@contextmanager
+def opened(path: Path, *, atomic: bool) -> Iterator["highlit.Project"]:
+    """The project. With `atomic`, one bad change in the block undoes the others."""
+    with highlit.Project.open(path) as project, project.transaction() if atomic else nullcontext():
+        yield project
 
 
 def pairs(values: Iterable[str] | None, option: str) -> list[tuple[str, str]]:

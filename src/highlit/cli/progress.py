@@ -44,14 +44,16 @@ def report(
     out: Annotated[
         Path | None, Option("--output", "-o", metavar="FOLDER", help="By default PROJECT-report, beside it.")
     ] = None,
+    reviewer: options.Reviewer = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a PRISMA diagram, a methods paragraph and the log."""
     from highlit import report
 
     with highlit.Project.open(path) as project:
-        files = [str(file) for file in report.write(project, out or path.with_name(f"{path.stem}-report"))]
-        methods = report.methods(project)
+        folder = out or path.with_name(f"{path.stem}-report")
+        files = list(map(str, report.write(project, folder, reviewer)))
+        methods = report.methods(project, reviewer)
         if as_json:
             flow = report.flow(project) if project.task == "screen" else None
             emit({"files": files, "methods": methods, "flow": flow})

@@ -1,8 +1,8 @@
 """Read documents and decide on them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,7 +14,7 @@ from highlit.text.spans import HighlightLike, locate
 
 if TYPE_CHECKING:
     from highlit.project import Project
-    from highlit.project.answers import Document, Entry
+    from highlit.project.answers import Document, Entry, Status
 
 Explain = Annotated[bool, Option("--explain", help="Add the model's prediction and its evidence.")]
 
@@ -30,7 +30,7 @@ def next_(
     with highlit.Project.open(path) as project:
         documents = project.next(number, reviewer=reviewer)
         if not documents and not as_json:
-            say("Nothing is left to read.")
+            say(_why_nothing(project.status(reviewer=reviewer)))
         _present(project, documents, explain, reviewer, as_json)
 
 
@@ -140,28 +140,33 @@ def quote(document: "Document", highlights: Iterable[Highlight]) -> list[str]:
     return list(dict.fromkeys(f'"{getattr(document, one.field)[one.start : one.end]}"' for one in highlights))
 
 
+def _why_nothing(counts: "Status") -> str:
+    if not counts.records:
+        return "The project is empty. Add records with: highlit import PROJECT FILE"
+    hints = {
+        "highlit search PROJECT --decision maybe": counts.maybe,
+        "highlit search PROJECT --decision skipped": counts.skipped,
+        "highlit conflicts PROJECT": counts.conflicts,
+    }
+    still_open = [f"{number:,} still open: {hint}" for hint, number in hints.items() if number]
+    return "\n".join(["Nothing is left to offer you.", *still_open])
+
+
 def _present(
     project: "Project", documents: list["Document"], explain: bool, reviewer: str | None, as_json: bool
 ) -> None:
-    shown = []
-    for document in documents:
-        model = {}
-        if explain:
-            (prediction,) = project.predict([document.id], reviewer=reviewer)
-            evidence = project.explain(document.id, reviewer=reviewer)
-            model = {
-                "prediction": prediction.labels,
-                "probabilities": prediction.probabilities,
-                "evidence": evidence,
-            }
-        shown.append(model)
+    opinions = [_opinion(project, document.id, reviewer) if explain else {} for document in documents]
     if as_json:
-        from dataclasses import asdict
-
-        emit([asdict(document) | model for document, model in zip(documents, shown, strict=True)])
+        emit([asdict(document) | opinion for document, opinion in zip(documents, opinions, strict=True)])
         return
-    for document, model in zip(documents, shown, strict=True):
-        _print(document, **model)
+    for document, opinion in zip(documents, opinions, strict=True):
+        _print(document, **opinion)
+
+
+def _opinion(project: "Project", id: str, reviewer: str | None) -> dict[str, Any]:
+    (prediction,) = project.predict([id], reviewer=reviewer)
+    evidence = project.explain(id, reviewer=reviewer)
+    return {"prediction": prediction.labels, "probabilities": prediction.probabilities, "evidence": evidence}
 
 
 def _print(
@@ -184,7 +189,7 @@ def _print(
         "reason": document.reason,
         "note": document.note,
         "prediction": {name: (probabilities or {})[name] for name in prediction},
-        "evidence": [f'"{one.text}" ({one.label})' for one in evidence[:5]],
+        "evidence": list(dict.fromkeys(f'"{one.text.lower()}" ({one.label})' for one in evidence))[:5],
     }
     table((f"{name}:", value) for name, value in facts.items() if value)
     say()

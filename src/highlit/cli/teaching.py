@@ -30,7 +30,7 @@ def keywords(
     """List, add or remove keywords, or have some suggested."""
     if label is not None and not words:
         raise InputError(f"Give the keywords after their label: highlit keywords PROJECT {label} WORD...")
-    with highlit.Project.open(path) as project:
+    with options.opened(path, atomic=sum(map(bool, (words, remove, strike))) > 1) as project:
         if label is not None and words:
             project.add_keywords(label, words, reviewer=reviewer)
         if remove:
@@ -62,7 +62,7 @@ def classes(
 ) -> None:
     """List, add, rename or describe the classes."""
     descriptions = options.pairs(describe, "--describe")
-    with highlit.Project.open(path) as project, project.transaction():
+    with options.opened(path, atomic=bool(add or rename or describe)) as project:
         for name in add or ():
             project.add_class(name)
         if rename:

@@ -60,7 +60,7 @@ def merge(
     as_json: options.Json = False,
 ) -> None:
     """Bring the work in copies of a project into it. Merging twice changes nothing."""
-    with highlit.Project.open(path) as project, project.transaction():
+    with options.opened(path, atomic=len(copies) > 1) as project:
         merged = [project.merge(copy) for copy in copies]
     if as_json:
         emit(merged)
@@ -89,7 +89,7 @@ def full_text(
     reviewer: options.Reviewer = None,
 ) -> None:
     """Run the second round of screening, on the full texts."""
-    with highlit.Project.open(path) as project:
+    with options.opened(path, atomic=bool(pdf or link or not_retrieved)) as project:
         if start is not None:
             project.start_full_text() if start else project.reopen_abstracts()
         if pdf:

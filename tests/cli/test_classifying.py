@@ -1,0 +1,66 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from highlit import Classifier, demo
+
+
+@pytest.fixture
+def taught(highlit):
+    highlit("init m.highlit")
+    highlit("import m.highlit messages-labelled.jsonl")
+    return highlit
+
+
+def test_classes_come_from_the_labels_and_can_change(taught):
+    assert list(taught.json("classes m.highlit")) == ["account", "billing", "delivery"]
+    classes = taught.json("classes m.highlit --add other --rename billing money --describe 'money=a = b'")
+    assert classes == {"account": "", "money": "a = b", "delivery": "", "other": ""}
+    status = taught.json("status m.highlit")
+    assert status["classes"]["money"] == 24
+    assert status["accuracy"]["summary"] in taught("status m.highlit")
+
+
+def test_a_document_may_have_several_classes_or_none(highlit):
+    highlit("init m.highlit --labels 'billing, delivery' --multilabel")
+    highlit("import m.highlit messages.csv")
+    assert highlit.json("label m.highlit m1 billing delivery")["labels"] == ["billing", "delivery"]
+    assert highlit.json("label m.highlit m2 ''")["labels"] == []
+
+
+def test_a_project_and_its_saved_model_predict_alike(taught):
+    Path("new.csv").write_text("Ticket,Said\n7,Please refund my card.\n8,Where is my parcel?\n")
+    taught("save-model m.highlit m.model")
+    taught("predict m.highlit new.csv -o project.jsonl --column text=Said --explain")
+    taught("predict m.model new.csv -o model.jsonl --column text=Said --explain")
+
+    rows = list(map(json.loads, Path("project.jsonl").read_bytes().splitlines()))
+    assert Path("model.jsonl").read_bytes() == Path("project.jsonl").read_bytes()
+    assert [(row["Ticket"], row["prediction"]) for row in rows] == [("7", "billing"), ("8", "delivery")]
+    expected = Classifier.load("m.model").predict_proba([row["text"] for row in rows])
+    assert [list(row["probabilities"].values()) for row in rows] == [pytest.approx(row) for row in expected]
+    assert all(row["evidence"] for row in rows)
+
+
+def test_simulate_compares_setups_and_plots(highlit):
+    line = "simulate messages-labelled.jsonl --highlights file --highlights none --seeds 2 --budget 12"
+    report = highlit.json(f"{line} --plot curves.svg")
+    assert (report["task"], len(report["runs"])) == ("classify", 4)
+    assert all(len(run["order"]) == 12 for run in report["runs"])
+    assert "labels only" in Path("curves.svg").read_text("utf-8")
+    assert "macro_f1" in highlit(line)
+
+
+def test_simulate_screens_and_stops(highlit):
+    line = "simulate abstracts-labelled.jsonl --seeds 1 --batch 5 --stop --criteria criteria.txt"
+    (run,) = highlit.json(f"{line} --keyword relevant=exercise")["runs"]
+    relevant = {row for row, record in enumerate(demo.abstracts()) if record.labels == ("relevant",)}
+    assert run["scores"]["recall_at_stop"] == len(relevant & set(run["order"])) / len(relevant)
+
+
+def test_methods_lists_names_that_init_takes(highlit):
+    names = highlit.json("methods")
+    assert "nb-em" in names["methods"] and "entropy" in names["queries"]
+    highlit("init m.highlit --labels a,b --method nb-em --query entropy")
+    assert highlit.json("settings m.highlit")["method"] == "nb-em"
