@@ -217,3 +217,13 @@ def test_a_column_of_key_points_is_highlights_only_if_named_so(save):
     path = save("a.csv", f"text,highlights\n{SOUP},wonderful\n")
     assert next(iter(read(path))).fields == {"highlights": "wonderful"}
     assert next(iter(read(path, columns={"highlights": "highlights"}))).highlights == (Highlight(13, 22),)
+
+
+@pytest.mark.parametrize("year", ["2018", "2018.0", "2,018", "２０１８", "3 March 2018", "20180303"])
+def test_a_year_as_spreadsheets_write_it(year):
+    assert next(iter(read([{"title": "Walks", "year": year}]))).citation.year == "2018"
+
+
+def test_reading_a_source_again_keeps_the_chosen_columns():
+    source = read([{"text": SOUP, "other": LIFT}], columns={"text": "other"})
+    assert pairs(read(source, task="screen")) == [(LIFT, None)]

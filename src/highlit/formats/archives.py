@@ -25,7 +25,7 @@ def on_disk(path: Path, options: Options, name: str | None = None) -> File:
         raise InputError("this is not an ordinary file. Save its content to a file first.")
     limits.check(status.st_size, limits.MAX_FILE_BYTES, "bytes in a file")
     budget = min(limits.MAX_FILE_BYTES, limits.ALWAYS_UNPACKED_BYTES + limits.MAX_EXPANSION * status.st_size)
-    return File(name or path.name, partial(path.open, "rb"), status.st_size, budget, options, bool(name))
+    return File(name or path.name, lambda: path.open("rb"), status.st_size, budget, options, bool(name))
 
 
 def in_folder(folder: Path) -> list[str]:

@@ -64,7 +64,8 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> Non
 
 
 def _rows(file: File) -> Iterator[tuple[int, Row]]:
-    from bibtexparser import model, parse_string
+    from bibtexparser import model
+    from bibtexparser.entrypoint import parse_string
 
     macros: dict[str, str] = {}
     for block in parse_string(file.text(), parse_stack=[]).blocks:

@@ -1,6 +1,7 @@
 """A citation from the fields that hold its parts, and the kinds of work that writers need."""
 
 import re
+import unicodedata
 from typing import Any
 
 from highlit.formats.table import Names, Row
@@ -8,6 +9,7 @@ from highlit.formats.values import as_list, as_text, unpacked
 from highlit.records import Citation
 
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?=\D|$|[01]\d[0-3]\d)")
+_THOUSANDS = re.compile(r"(?<=^[12])[,. ]")  # a spreadsheet's 2,018
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _KINDS = (  # words in a source's type, and the type in RIS and in BibTeX
     (("chap", "section", "incollection", "inbook"), "CHAP", "incollection"),
@@ -30,7 +32,7 @@ def citation_in(row: Row, columns: Names) -> Citation:
     if not found:
         return Citation()
     authors, kind = _authors(found.pop("authors", None)), as_text(found.pop("kind", None))
-    year = _YEAR.search(as_text(found.pop("year", None)))
+    year = _YEAR.search(_THOUSANDS.sub("", unicodedata.normalize("NFKC", as_text(found.pop("year", None)))))
     parts = {role: " ".join(as_text(as_list(value)[0]).split()) for role, value in found.items()}
     first, last = parts.pop("pages", ""), parts.pop("last_page", "")
     pages = f"{first}-{last}" if first and last and "-" not in first else first

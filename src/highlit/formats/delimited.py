@@ -6,7 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from typing import IO, Any
 
 from highlit.formats import grid, limits, names
@@ -57,10 +57,9 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool, delimi
     stream.write("\ufeff".encode())
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     with spooled(as_cells(result, multilabel) for result in results) as (header, rows):
-        body = ([row.get(name) for name in header] for row in rows)
-        csv.writer(text, delimiter=delimiter).writerows(
-            map(escaped, cells) for cells in chain([header], body)
-        )
+        table = csv.writer(text, delimiter=delimiter)
+        table.writerow(map(escaped, header))
+        table.writerows(map(escaped, map(row.get, header)) for row in rows)
     text.detach()
 
 

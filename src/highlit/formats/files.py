@@ -120,7 +120,7 @@ class File:
             blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
             evidence = bytearray(next(blocks, b""))
             # UTF-16 cannot be cut at line feeds.
-            wide = evidence[:2] in (b"\xff\xfe", b"\xfe\xff") or evidence.count(0) > len(evidence) / 10
+            wide = evidence.startswith((b"\xff\xfe", b"\xfe\xff")) or evidence.count(0) > len(evidence) / 10
             for block in blocks:
                 if wide or len(evidence) > _EVIDENCE_BYTES:
                     break

@@ -40,7 +40,8 @@ def read(
     options = Options(dict(columns or {}), format, encoding, task)
     _check(options)
     if isinstance(source, Source):
-        return source if options == Options() else Source(source.origin, options)
+        given = {name: value for name, value in vars(options).items() if value}
+        return Source(source.origin, replace(source.options, **given)) if given else source
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
