@@ -3,8 +3,10 @@ from itertools import count
 
 import pytest
 from project.piles import records
+from project.stand_in import Encoder
 
 from highlit import Project
+from highlit.text import deep, encoder
 
 
 @pytest.fixture
@@ -33,3 +35,13 @@ def review(create):
 @pytest.fixture
 def team(create):
     return create(rows=records(40), votes=2)
+
+
+@pytest.fixture
+def fake(monkeypatch, tmp_path):
+    """A stand-in for the encoder, with a cache of its own."""
+    fake = Encoder()
+    monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(encoder, "_load", fake.load)
+    monkeypatch.setattr(deep, "CHUNK", 8)
+    return fake

@@ -1,48 +1,13 @@
 import threading
 import time
-import zlib
 
-import numpy as np
 import pytest
 from project.piles import ids, is_relevant, records
+from project.stand_in import MODEL
 
 from highlit import InputError, Project
 from highlit.learn import methods
 from highlit.project import machine
-from highlit.text import deep, encoder
-
-MODEL = "invented/model"
-
-
-class Encoder:
-    """Stands in for a pretrained model. It waits while `go` is clear."""
-
-    def __init__(self):
-        self.texts, self.go = [], threading.Event()
-        self.go.set()
-
-    def __call__(self, texts):
-        assert self.go.wait(30)
-        self.texts += texts
-        vectors = np.array(
-            [np.random.default_rng(zlib.crc32(text.encode())).normal(size=8) for text in texts]
-        )
-        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float16)
-
-
-@pytest.fixture
-def fake(monkeypatch, tmp_path):
-    fake = Encoder()
-
-    def load(model):
-        if model != MODEL:
-            raise InputError(f"The encoder {model!r} cannot be loaded.")
-        return fake
-
-    monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(encoder, "_load", load)
-    monkeypatch.setattr(deep, "CHUNK", 8)
-    return fake
 
 
 @pytest.fixture

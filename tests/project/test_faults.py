@@ -14,8 +14,8 @@ from project.piles import contents, records
 from highlit import InputError, Project
 from highlit.project import database
 
-WORK = ["label", "add", "merge", "migrate"]
-KILLS = int(os.environ.get("HIGHLIT_KILLS", 8))
+WORK = ["label", "add", "merge", "migrate", "encode"]
+KILLS = int(os.environ.get("HIGHLIT_KILLS", 10))
 
 
 def start(project, work):
@@ -24,7 +24,7 @@ def start(project, work):
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
-def test_a_kill_loses_nothing_acknowledged_and_leaves_nothing_half_done(create, monkeypatch, seed):
+def test_a_kill_loses_nothing_acknowledged_and_leaves_nothing_half_done(create, fake, monkeypatch, seed):
     project, work = create(rows=records(victim.BATCH)), WORK[seed % len(WORK)]
     project.close()
     with start(project, work) as process:
@@ -42,13 +42,17 @@ def test_a_kill_loses_nothing_acknowledged_and_leaves_nothing_half_done(create, 
         notes = [entry.note for entry in again.log() if entry.note]
         imports = [one.name for one in again.imports()[1:]]
         again.label("d0", "irrelevant")
+        again.prepare()
+        assert again.encoder_status().state == ("ready" if work == "encode" else "off")
     assert len(tables["records"]) == status.records == victim.BATCH * (1 + len(imports))
-    done = {"label": notes, "add": imports, "merge": notes}.get(work)
+    done = {"label": notes, "add": imports, "merge": notes, "encode": imports}.get(work)
     if work == "migrate":
         assert all({row[3] for row in tables[f"step_{n}"]} == {"done"} for n in range(acknowledged + 1))
     else:
         assert done in ([str(n) for n in range(acknowledged + extra)] for extra in (0, 1))
-        assert status.classes["irrelevant"] == (victim.BATCH * len(imports) if work == "add" else 0)
+        assert status.classes["irrelevant"] == (
+            victim.BATCH * len(imports) if work in ("add", "encode") else 0
+        )
         assert work != "merge" or imports == notes
     assert not Path(f"{project.path}-wal").exists()
 

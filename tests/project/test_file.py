@@ -139,6 +139,22 @@ def test_a_backup_of_an_open_project_is_whole(review, tmp_path):
         review.backup(tmp_path / "no folder" / "copy.highlit")
 
 
+def test_a_backup_replaces_only_an_earlier_one(review, tmp_path):
+    copy, notes = tmp_path / "copy.highlit", tmp_path / "notes.txt"
+    for id in ("d0", "d1"):
+        review.label(id, "relevant")
+        review.backup(copy)
+    with Project.open(copy) as other:
+        assert other.status().decided == 2
+        other.label("d2", "relevant")
+    notes.write_text("mine")
+    for target in (copy, notes):
+        before = target.read_bytes()
+        with pytest.raises(InputError, match="exists"):
+            review.backup(target)
+        assert target.read_bytes() == before
+
+
 def test_nothing_is_written_over_the_project(review, tmp_path):
     os.link(review.path, alias := tmp_path / "alias.jsonl")
     for target in (review.path, alias, f"{review.path}-wal"):

@@ -31,6 +31,17 @@ def merge(project, number):
     path.unlink()
 
 
+def encode(project, number):
+    from project.stand_in import MODEL, Encoder
+
+    from highlit.text import encoder
+
+    encoder._load = Encoder().load
+    project.configure(encoder=MODEL)
+    add(project, number)
+    project.prepare()
+
+
 def migration(number):
     return (
         f"CREATE TABLE step_{number} AS SELECT * FROM records",

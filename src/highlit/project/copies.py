@@ -3,12 +3,25 @@
 Two copies know a record by the contents of its import and its place there, and a line of the log by its uid.
 """
 
+from contextlib import closing, suppress
+from pathlib import Path
+
 from highlit.errors import InputError
 from highlit.project import grouping, lines
 from highlit.project.database import Database
 from highlit.project.intake import Intake
 from highlit.project.setup import Setup, store_class, store_settings
 from highlit.project.shelf import Shelf
+
+
+def is_earlier_copy(path: Path, ours: Database) -> bool:
+    """Whether a file is a copy of this project, with no import or decision that the project lacks."""
+    marks = "SELECT value FROM settings WHERE name = 'uid' UNION ALL SELECT digest FROM imports"
+    query = f"{marks} UNION ALL SELECT uid FROM log WHERE drawn != 'imported'"
+    with closing(Database(path)) as theirs, suppress(InputError):
+        theirs.check()
+        return {*theirs.all(query)} <= {*ours.all(query)}
+    return False
 
 
 class Join:

@@ -1,4 +1,4 @@
-"""The SQLite file: connections for any number of threads, transactions, and faults in plain words."""
+"""The SQLite file: transactions for any number of threads, and the format's version."""
 
 import os
 import sqlite3
@@ -6,27 +6,25 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from highlit.errors import InputError
+from highlit.project.connections import (
+    FAULTS,
+    PATIENCE_SECONDS,
+    address,
+    close_all,
+    connect,
+    explained,
+    savepoint,
+)
 from highlit.project.schema import APPLICATION_ID, MIGRATIONS
 
-PATIENCE_SECONDS = 120
 CLOSING_SECONDS = 5
-_FAULTS = {
-    sqlite3.SQLITE_NOTADB: "is not a highlit project",
-    sqlite3.SQLITE_CORRUPT: "is damaged; open a backup of it",
-    sqlite3.SQLITE_FULL: "was not changed, because the disk is full",
-    sqlite3.SQLITE_IOERR: "was not changed, because the disk is full or failing",
-    sqlite3.SQLITE_BUSY: "was not changed, because a long change to it is under way; try again",
-    sqlite3.SQLITE_READONLY: "is read-only, or its folder is",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check that you may write to it and to its folder",
-    sqlite3.SQLITE_TOOBIG: "was not changed, because a value is larger than 1 GB",
-}
 
 
 def now() -> str:
@@ -41,14 +39,14 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._uri = f"{path.resolve().as_uri()}?mode=rw"
+        self._uri = address(path)
         self._idle: list[sqlite3.Connection] = []
         self._lent: set[sqlite3.Connection] = set()
         self._thread = threading.local()
         # Writers queue here, because SQLite's own waiting sleeps and is unfair.
         self._writer = threading.Lock()
         # Closing the last connection folds the write-ahead log into the file, so do it on exit too.
-        self._finalizer = weakref.finalize(self, _close_all, self._idle)
+        self._finalizer = weakref.finalize(self, close_all, self._idle)
 
     def close(self) -> None:
         """Other threads get a moment to finish their statements; their connections close as they do."""
@@ -67,6 +65,11 @@ class Database:
 
     def run(self, sql: str, *values: Any) -> None:
         self.all(sql, *values)
+
+    def insert(self, sql: str, *values: Any) -> int:
+        """Gives the new row's number."""
+        with self._connection() as connection:
+            return connection.execute(sql, values).lastrowid or 0
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._connection() as connection:
@@ -91,7 +94,7 @@ class Database:
         """All or nothing. A durable change is on the disk when the block ends."""
         with self._connection() as connection:
             if connection.in_transaction:
-                with _savepoint(connection):
+                with savepoint(connection):
                     yield
                 return
             with self._turn(), connection:
@@ -147,7 +150,7 @@ class Database:
                 draft = Path(folder) / "copy"
                 with (
                     self._connection() as source,
-                    _explained(target),
+                    explained(target),
                     closing(sqlite3.connect(draft)) as copy,
                 ):
                     source.backup(copy)
@@ -164,7 +167,7 @@ class Database:
     @contextmanager
     def _turn(self) -> Iterator[None]:
         if not self._writer.acquire(timeout=PATIENCE_SECONDS):
-            raise InputError(f"{self.path} {_FAULTS[sqlite3.SQLITE_BUSY]}.")
+            raise InputError(f"{self.path} {FAULTS[sqlite3.SQLITE_BUSY]}.")
         try:
             yield
         finally:
@@ -173,10 +176,10 @@ class Database:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         if held := getattr(self._thread, "connection", None):
-            with _explained(self.path):
+            with explained(self.path):
                 yield held
             return
-        with _explained(self.path):
+        with explained(self.path):
             connection = self._thread.connection = self._borrow()
             self._lent.add(connection)
             try:
@@ -185,7 +188,7 @@ class Database:
                 self._thread.connection = None
                 self._idle.append(connection)
                 if not self._finalizer.alive:
-                    _close_all(self._idle)
+                    close_all(self._idle)
                 self._lent.discard(connection)
 
     def _borrow(self) -> sqlite3.Connection:
@@ -194,50 +197,4 @@ class Database:
         try:
             return self._idle.pop()
         except IndexError:
-            return _connect(self._uri)
-
-
-def _connect(uri: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(
-        uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
-    )
-    try:
-        for pragma in ("trusted_schema = OFF", "fullfsync = ON", f"journal_size_limit = {2**25}"):
-            connection.execute(f"PRAGMA {pragma}")
-    except sqlite3.Error:
-        connection.close()
-        raise
-    return connection
-
-
-@contextmanager
-def _savepoint(connection: sqlite3.Connection) -> Iterator[None]:
-    connection.execute("SAVEPOINT part")
-    try:
-        yield
-    except BaseException:
-        if connection.in_transaction:  # a full disk has ended it already
-            connection.execute("ROLLBACK TO part")
-            connection.execute("RELEASE part")
-        raise
-    connection.execute("RELEASE part")
-
-
-def _close_all(connections: list[sqlite3.Connection]) -> None:
-    with suppress(IndexError):  # another thread may be emptying the list too
-        while True:
-            connections.pop().close()
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        fault = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        if fault is None:
-            raise
-        raise InputError(f"{path} {fault}.") from error
-    except UnicodeEncodeError as error:
-        near = error.object[max(0, error.start - 20) : error.end]
-        raise InputError(f"The text {near!a} holds half of a Unicode character.") from error
+            return connect(self._uri)

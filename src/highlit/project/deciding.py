@@ -126,11 +126,10 @@ class Deciding(Documents):
 
     def _as_offered(self, setup: Setup, pile: Pile, line: Line, live: Sequence[Line]) -> Line:
         """Note how the record came to the reviewer, and end their hold on it."""
-        offer = self._db.one(
-            """DELETE FROM offers WHERE row = ? AND stage = ? AND reviewer = ?
-               RETURNING drawn, predicted, trained_on""",
-            *(pile.work(line.row), line.stage, line.reviewer),
-        )
+        held = "FROM offers WHERE row = ? AND stage = ? AND reviewer = ?"
+        key = pile.work(line.row), line.stage, line.reviewer
+        if offer := self._db.one(f"SELECT drawn, predicted, trained_on {held}", *key):
+            self._db.run(f"DELETE {held}", *key)
         for old in live:
             # A random draw stays one, with the model's first guess, however often its label is changed.
             if old.drawn == "random" and (old.reviewer == line.reviewer or not setup.blind):
@@ -157,9 +156,10 @@ class Deciding(Documents):
             for one in offers
         ]
         self._db.run_many(
-            f"""INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, {until}) ON CONFLICT DO UPDATE SET
+            f"""INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, {until})
+                ON CONFLICT (row, stage, reviewer) DO UPDATE SET
                 until = excluded.until,
-                drawn = iif(drawn = 'random', drawn, excluded.drawn),
+                drawn = CASE drawn WHEN 'random' THEN drawn ELSE excluded.drawn END,
                 predicted = coalesce(predicted, excluded.predicted),
                 trained_on = coalesce(trained_on, excluded.trained_on)""",
             rows,

@@ -1,5 +1,6 @@
 """Records on their way out, with people's decisions and the model's predictions kept apart."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -12,6 +13,7 @@ from highlit.errors import InputError
 from highlit.project import checks, documents
 from highlit.project.answers import Prediction, Stage
 from highlit.project.base import Base
+from highlit.project.copies import is_earlier_copy
 from highlit.project.filters import Decision, matcher
 from highlit.project.pile import Pile
 from highlit.project.setup import Setup
@@ -64,10 +66,17 @@ class Exporting(Base):
         return stream()
 
     def backup(self, path: str | PathLike[str]) -> None:
-        """Copy the project as it is at this moment, whoever is working on it."""
+        """Copy the project as it is at this moment, whoever is working on it.
+
+        An existing file is replaced only if it is an earlier copy in which nobody has worked since.
+        """
         target = self._target(path)
-        if Path(f"{target}-wal").exists():
+        if os.path.exists(f"{target}-wal"):  # noqa: PTH110 (never raises)
             raise InputError(f"{target} is in use. Close it, or choose another name.")
+        if os.path.isfile(target) and target.stat().st_size and not is_earlier_copy(target, self._db):  # noqa: PTH113
+            raise InputError(
+                f"{target} exists, and holds things that this project lacks. Choose another name."
+            )
         self._db.copy_to(target)
 
     def _target(self, path: str | PathLike[str]) -> Path:

@@ -40,8 +40,8 @@ class Intake:
 
     def register(self, summary: Import, digest: str) -> Import:
         stored = {name: value for name, value in asdict(summary).items() if name not in ("id", "repeated")}
-        (id,) = self._db.one(
-            "INSERT INTO imports (digest, first, count, summary) VALUES (?, ?, ?, ?) RETURNING id",
+        id = self._db.insert(
+            "INSERT INTO imports (digest, first, count, summary) VALUES (?, ?, ?, ?)",
             *(digest, self.first, self.count, json.dumps(stored, default=str)),
         )
         self._db.changed("pile")

@@ -35,7 +35,7 @@ def undone(lines: Sequence[Line]) -> set[str]:
 
 def standing(lines: Sequence[Line]) -> list[Line]:
     """The lines that were neither taken back nor overruled."""
-    if len(lines) == 1:
+    if len(lines) == 1 and lines[0].action != "unlabel":
         return list(lines)
     void = undone(lines)
     overruled: set[str] = set()

@@ -1,0 +1,63 @@
+"""Files of every format must open for ever. Add a pair for each new format, and never remake an old one."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+from project.piles import ids, labels
+
+from highlit import Highlight, Project
+from highlit.project.schema import MIGRATIONS
+from highlit.records import Keyword
+
+FORMATS = range(1, len(MIGRATIONS) + 1)
+SCHEMA = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'search_%' ORDER BY name"
+
+
+def opened(folder, name):
+    path = folder / f"{name}.highlit"
+    path.write_bytes(
+        gzip.decompress(Path(__file__).with_name("formats").joinpath(f"{path.name}.gz").read_bytes())
+    )
+    return Project.open(path)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_old_review_opens(tmp_path, create, format):
+    with opened(tmp_path, f"{format}-screen") as project:
+        assert project._db.all(SCHEMA) == create()._db.all(SCHEMA)
+        settings = project.settings
+        assert (settings.votes, settings.seed, settings.stage) == (2, 7, "full_text")
+        assert project.keywords() == [Keyword("sleep", "relevant"), Keyword("trial", None)]
+        assert [one.name for one in project.imports()] == ["first.csv", "second.ris"]
+        decided = labels(project, stage="abstract", decision="decided")
+        assert decided == dict.fromkeys(("d0", "b"), ("relevant",)) | dict.fromkeys(
+            ("d1", "old"), ("irrelevant",)
+        )
+        work = project.document("a", stage="abstract")
+        assert (work.id, work.fields["shelf"], work.citation.year, len(work.highlights)) == (
+            "b",
+            "A1",
+            "2019",
+            2,
+        )
+        assert [one.text for one in project.search("睡眠", stage="abstract").documents] == ["😀 soil\r\n睡眠"]
+        assert (
+            len(list(project.log(unblind=True))) == 12 and project.agreement(stage="abstract").documents == 3
+        )
+        assert project.exclusion_reasons() == {"Wrong age": 1} and project.pdf("b") == b"%PDF-1.7"
+        assert ids(project.next(reviewer="Bo")) == ["b"] and project.stopping().found == 2
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_old_classification_opens(tmp_path, format):
+    with opened(tmp_path, f"{format}-classify") as project:
+        assert project.descriptions == {"sleep": "About sleep"}
+        assert labels(project, decision="decided") == {
+            "d0": ("sleep", "farm"),
+            "d1": (),
+            "twin": ("sleep", "farm"),
+        }
+        assert project.document("d0").highlights == (Highlight(0, 5, label="sleep", accepted=True),)
+        assert [project.document(id).state for id in ("d2", "d3")] == ["maybe", "skipped"]
+        assert sorted(ids(project.next(9))) == ["d4", "d5"]
