@@ -104,3 +104,9 @@ def test_an_address_without_a_scheduler(monkeypatch):
             batch.workers(f"127.0.0.1:{silent.getsockname()[1]}"),
         ):
             pass
+
+
+@pytest.mark.parametrize("address", ["", "nope://127.0.0.1:1", "127.0.0.1"])
+def test_a_malformed_address(address):
+    with pytest.raises(InputError, match="No Dask scheduler"), batch.workers(address):
+        pass

@@ -135,6 +135,7 @@ def test_a_team_votes_blind_in_copies_and_resolves(review, monkeypatch):
     review("label r.highlit a4 relevant --reviewer first --highlight insomnia")
     monkeypatch.setenv("HIGHLIT_REVIEWER", "second")
     assert review.json("show r.highlit a4")[0]["votes"] == []
+    assert [one["id"] for one in review.json("next r.highlit -n 5 --catch-up")] == ["a4"]
     review("label copy.highlit a4 irrelevant")
 
     assert review.json("merge r.highlit copy.highlit")[0]["conflicts"] == 1

@@ -1,5 +1,6 @@
 """A `map` that runs on a Dask cluster."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -22,12 +23,15 @@ def workers(scheduler: str | None = None) -> Iterator[Mapper]:
         return
     with needs_extra("cluster", "Running on a scheduler"):
         from distributed import Client, KilledWorker
+        from distributed.comm import resolve_address
+        from distributed.utils import silence_logging_cmgr
 
     try:
+        resolve_address(scheduler)  # a client that fails on a bad address hangs when it is collected
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler!r}: {error}") from error
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # it logs tracebacks for what is reported below
         try:
             yield partial(_map, client)
         except KilledWorker as error:

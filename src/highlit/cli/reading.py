@@ -22,13 +22,14 @@ Explain = Annotated[bool, Option("--explain", help="Add the model's prediction a
 def next_(
     path: options.ProjectFile,
     number: Annotated[int, Option("--count", "-n", min=1, metavar="N", help="How many documents.")] = 1,
+    catch_up: Annotated[bool, Option("--catch-up", help="Only records that wait for your vote.")] = False,
     explain: Explain = False,
     reviewer: options.Reviewer = None,
     as_json: options.Json = False,
 ) -> None:
     """Show the documents most worth reading now."""
     with highlit.Project.open(path) as project:
-        documents = project.next(number, reviewer=reviewer)
+        documents = project.next(number, reviewer=reviewer, catch_up=catch_up)
         if not documents and not as_json:
             say(_why_nothing(project.status(reviewer=reviewer)))
         _present(project, documents, explain, reviewer, as_json)
