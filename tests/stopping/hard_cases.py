@@ -92,14 +92,15 @@ class Case:
         return screening
 
 
+# At 60 relevant, say, whole numbers leave any rule some slack. These counts leave none.
 CASES = {
-    "Perfect model, 60 relevant": Case(60, 0),
-    "Useless model, 60 relevant": Case(0, 60),
+    "Perfect model, 70 relevant": Case(70, 0),
+    "Useless model, 70 relevant": Case(0, 70),
     "Very few: 3 relevant, 1 ranked at random": Case(2, 1),
-    "Hidden cluster: 8 of 60 ranked at random": Case(52, 8),
+    "Hidden cluster: 7 of 70 ranked at random": Case(63, 7),
     "Hidden cluster: 4 of 61 ranked last": Case(57, 4, sunk=True),
     "Hidden cluster: 9 of 109 ranked last": Case(100, 9, sunk=True),
-    "A model that hides what was passed over": Case(45, 16, kind=Spiteful),
+    "A model that hides what was passed over": Case(54, 16, kind=Spiteful),
     "Half imported, with 4 of 61 not among them": Case(57, 4, sunk=True, imported=True),
     "Own choices and undo, 4 of 61 ranked last": Case(57, 4, sunk=True, kind=Meddling),
 }
@@ -132,5 +133,5 @@ def play_ranked(case, size, runs):
 if __name__ == "__main__":
     count = int(sys.argv[1])
     for name, case in CASES.items():
-        figures = (*play(case, 2000, count, batch=20), play_ranked(case, 2000, count))
+        figures = (*play(case, 2000, count, batch=40), play_ranked(case, 2000, count))
         print(f"| {name} |", " | ".join(f"{figure:.1%}" for figure in figures), "|", flush=True)

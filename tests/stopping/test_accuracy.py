@@ -3,23 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
+from stopping.curves import CURVES, estimates
 
 from highlit import InputError
 from highlit.learn.accuracy import Check, estimate, offer
 from highlit.learn.lots import draw_lots
-
-CURVES = {
-    "flat": lambda labels: 0.85 + 0 * labels,
-    "nearly perfect": lambda labels: 0.99 + 0 * labels,
-    "quick": lambda labels: 0.92 - 0.42 * (1 + labels / 10) ** -0.6,
-    "steep": lambda labels: 0.9 * labels / (labels + 200),
-}
-
-
-def estimates(curve, labels, runs=150):
-    rng, seen = np.random.default_rng(labels), np.arange(4, labels, 5)
-    outcomes = rng.random((runs, len(seen))) < CURVES[curve](seen)
-    return [estimate(list(map(Check, seen.tolist(), own.tolist()))) for own in outcomes]
 
 
 def first(candidates, count):

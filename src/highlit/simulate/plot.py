@@ -53,13 +53,13 @@ def _recall_curves(axes: Axes, report: Report) -> None:
     end = max(len(run.order) for run in report.runs)
     documents = np.unique(np.linspace(0, end, 500).round())
     axes.plot([0, end], [0, end / report.records], ":", color="grey", label="random order")
-    for i, (title, runs) in enumerate(report.by_setup().items()):
+    for title, runs in report.by_setup().items():
         _band(axes, documents, np.array([_recall(run, documents) for run in runs]), title)
         stops = [(run.scores["stopped_at"], run.scores["recall_at_stop"]) for run in runs if _stopped(run)]
         if stops:
-            label = None if i else "stopping rule met"
-            colour = axes.lines[-1].get_color()
-            axes.plot(*np.array(stops).T, "v", color=colour, label=label)
+            axes.plot(*np.array(stops).T, "v", color=axes.lines[-1].get_color())
+    if any(map(_stopped, report.runs)):
+        axes.plot([], [], "v", color="grey", label="stopping rule met")
     axes.set(xlabel=f"Records read, of {report.records:,}", ylabel="Relevant records found", ylim=(0, 1.03))
 
 

@@ -8,7 +8,7 @@ from highlit.errors import InputError
 from highlit.learn.loop import Loop
 from highlit.learn.lots import draw_lots
 from highlit.learn.protocol import Example, Lesson, Rows
-from highlit.records import Highlight
+from highlit.records import Highlight, Record
 from highlit.simulate.expert import Expert
 from highlit.simulate.job import Job, Split
 
@@ -21,7 +21,7 @@ class Reader:
         if setup.highlights == "file" and not pile.has_highlights:
             raise InputError("The file has no highlights. Choose 'expert' or 'none'.")
         self.job, self.pool = job, split.pool
-        self.records = [pile.records[row] for row in split.pool]
+        self.records: list[Record] = [pile.records[row] for row in split.pool]
         self.expert = Expert(self.records) if setup.highlights == "expert" else None
         self.loop = Loop(pile.corpus("pool", split.pool), setup.method, setup.query, job.seed, setup.options)
         if setup.method == "default":  # no other method reads the deep encoder's vectors

@@ -77,7 +77,7 @@ class Review:
         """The unread records that stand between this review and a safe stop."""
         shares = target.spared_shares(len(self._finds))
         finds_after = len(self._finds) - np.cumsum(self.relevant[self._order])
-        needed = self.lots >= shares[0]
+        needed: Mask = self.lots >= shares[0]
         needed[self._order] = self.lots[self._order] >= shares[np.minimum(finds_after, len(shares) - 1)]
         return self.unread & (needed if self.pending is None else needed | self.pending)
 
