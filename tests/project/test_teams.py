@@ -136,7 +136,7 @@ def test_highlights_are_merged_by_agreement(team):
     }
     assert [weights.get((place, None)) for place in range(15)] == [*[0.5] * 6, *[1] * 4, *[0.5] * 4, None]
     assert weights[0, "irrelevant"] == 0.5
-    with team._loop(team._pile(), "a") as loop:
+    with team._loop(*team._state(), "a") as loop:
         assert loop.lesson.examples[0].highlights == team.document("d0").highlights
 
 

@@ -1,10 +1,12 @@
 """What every part of a project shares: the file, and what has been read from it."""
 
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from highlit.errors import InputError
+from highlit.project import checks
 from highlit.project.answers import Labels
 from highlit.project.database import Database
 from highlit.project.pile import Pile
@@ -65,6 +67,12 @@ class Base:
                 pile = held[2] if held and held[0][1] == revisions[1] else Pile(self._db, setup)
                 held = self._held = revisions, setup, pile
         return held[1], held[2]
+
+    def _works(self, ids: str | Iterable[str]) -> tuple[Setup, Pile, list[int]]:
+        """The works of some records, with the state that they belong to."""
+        with self._db.reading():
+            setup, pile = self._state()
+            return setup, pile, [pile.work(pile.shelf.find(id)) for id in checks.several(ids)]
 
     def _models(self) -> "Models":
         from highlit.project.models import Models

@@ -31,8 +31,12 @@ def name(value: Any, what: str) -> str:
 
 def names(values: Any, what: str) -> tuple[str, ...]:
     """One name or several, once each."""
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return tuple(dict.fromkeys(name(value, what) for value in (values if several else [values])))
+    return tuple(dict.fromkeys(name(value, what) for value in several(values)))
+
+
+def several(values: Any) -> list[Any]:
+    """Wherever a list is taken, so is one value."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def whole(value: Any, what: str, least: int = 0, most: int = 2**32 - 1) -> int:

@@ -25,13 +25,12 @@ class Documents(Base):
         self, *, reviewer: str | None = None, id: str | None = None, unblind: bool = False
     ) -> Iterator[Entry]:
         """Everything that was decided, oldest first, but for others' open votes."""
-        setup, pile = self._state()
+        setup, pile, works = self._works(() if id is None else [id])
         viewer, votes = setup.viewer(reviewer), 1 if unblind else pile.votes
         if id is None:
             found = lines.read(self._db, setup.names, "1")
         else:
-            work = pile.work(pile.shelf.find(id))
-            found = pile.lines_of(work, "abstract") + pile.lines_of(work, "full_text")
+            found = pile.lines_of(works[0], "abstract") + pile.lines_of(works[0], "full_text")
         by_work: dict[tuple[Stage, int], list[Line]] = {}
         for line in found:
             by_work.setdefault((line.stage, pile.work(line.row)), []).append(line)

@@ -9,6 +9,7 @@ from highlit.project import checks
 from highlit.project.answers import Mistake, Prediction
 from highlit.project.documents import Documents
 from highlit.project.pile import Pile
+from highlit.project.setup import Setup
 from highlit.records import Evidence
 
 if TYPE_CHECKING:
@@ -20,52 +21,46 @@ class Insight(Documents):
     def predict(self, ids: str | Iterable[str], *, reviewer: str | None = None) -> list[Prediction]:
         from highlit.project import models
 
-        pile = self._pile()
-        works = [pile.work(pile.shelf.find(id)) for id in ([ids] if isinstance(ids, str) else ids)]
+        setup, pile, works = self._works(ids)
         if not works:
             return []
-        with self._loop(pile, reviewer) as loop:
+        with self._loop(setup, pile, reviewer) as loop:
             return models.predictions(loop.lesson, loop.probabilities(models.positions(pile, works)))
 
     def explain(self, id: str, *, reviewer: str | None = None) -> list[Evidence]:
         """The spans that drive a document's prediction, strongest first: the suggested highlights."""
-        pile = self._pile()
-        position = pile.shelf.position(pile.work(pile.shelf.find(id)))
-        with self._loop(pile, reviewer) as loop:
-            return loop.explain(position)
+        setup, pile, (work,) = self._works([id])
+        with self._loop(setup, pile, reviewer) as loop:
+            return loop.explain(pile.shelf.position(work))
 
     def mistakes(self, count: int = 20, *, reviewer: str | None = None) -> list[Mistake]:
         """Decisions that a model which was not taught them disagrees with, most strongly first."""
         from highlit.project import models
         from highlit.project.second_opinion import disagreements
 
-        count, pile, viewer = (
-            checks.whole(count, "number of documents"),
-            self._pile(),
-            self._setup().viewer(reviewer),
-        )
+        count, (setup, pile) = checks.whole(count, "number of documents"), self._state()
         if not len(pile.shelf):
             return []
-        with self._loop(pile, reviewer) as loop:
+        with self._loop(setup, pile, reviewer) as loop:
             corpus, lesson, seed = loop.corpus, loop.lesson, loop.seed
         positions, probabilities = disagreements(corpus, lesson, seed, count)
-        documents = self._documents(pile, map(pile.shelf.row, positions), "abstract", viewer)
+        documents = self._documents(pile, map(pile.shelf.row, positions), "abstract", setup.viewer(reviewer))
         return list(map(Mistake, documents, models.predictions(lesson, probabilities)))
 
     def top_words(
         self, count: int = 10, *, reviewer: str | None = None
     ) -> dict[str, list[tuple[str, float]]]:
         """For each class, the words that the model relies on most, with their weights."""
-        with self._loop(self._pile(), reviewer) as loop:
+        with self._loop(*self._state(), reviewer) as loop:
             return loop.top_words(checks.whole(count, "number of words", 1))
 
     def suggest_keywords(self, count: int = 10, *, reviewer: str | None = None) -> dict[str, list[str]]:
-        with self._loop(self._pile(), reviewer) as loop:
+        with self._loop(*self._state(), reviewer) as loop:
             return loop.suggest_keywords(checks.whole(count, "number of words", 1))
 
     def topics(self, count: int = 10, *, reviewer: str | None = None) -> list[list[str]]:
         """The leading words of each topic, if the method finds topics."""
-        with self._loop(self._pile(), reviewer) as loop:
+        with self._loop(*self._state(), reviewer) as loop:
             return loop.topics(checks.whole(count, "number of words", 1))
 
     def classifier(self, *, reviewer: str | None = None) -> "Classifier":
@@ -74,13 +69,12 @@ class Insight(Documents):
 
         if not self.classes:
             raise InputError("This project has no classes yet, so it has no model.")
-        with self._loop(self._pile(), reviewer) as loop:
+        with self._loop(*self._state(), reviewer) as loop:
             return Classifier.from_loop(loop)
 
     @contextmanager
-    def _loop(self, pile: Pile, reviewer: str | None) -> Iterator["Loop"]:
+    def _loop(self, setup: Setup, pile: Pile, reviewer: str | None) -> Iterator["Loop"]:
         if not len(pile.shelf):
             raise InputError("This project has no records yet, so it has no model.")
-        setup = self._setup()
         with self._models().loop(setup, pile, setup.viewer(reviewer)) as loop:
             yield loop

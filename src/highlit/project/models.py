@@ -34,14 +34,15 @@ class Tutor:
         if pile is not self._pile:
             self._pile, self._examples, self._changes, self._taught = pile, {}, 0, None
         if not self._taught or self._taught[0] is not setup or self._taught[1] < seq:
-            self._taught = setup, self._collect(pile), self._lesson(setup)
+            self._taught = setup, self._collect(setup, pile), self._lesson(setup)
         self.loop.teach(self._taught[2])
 
-    def _collect(self, pile: Pile) -> int:
+    def _collect(self, setup: Setup, pile: Pile) -> int:
         with pile.view("abstract", self._viewer) as view:
             for work in set(view.changed[self._changes :]):
                 outcome = view.outcomes.get(work)
-                if outcome and outcome.labels is not None:
+                # A class may have been added since the caller read the setup.
+                if outcome and outcome.labels is not None and setup.keys.keys() >= {*outcome.labels}:
                     example = Example(
                         pile.shelf.position(work), outcome.labels, pile.highlights(outcome.marks, work)
                     )

@@ -27,12 +27,11 @@ class Offering(Deciding):
         from highlit.project.request import Request
 
         count = checks.whole(count, "number of documents")
-        unwanted = [exclude] if isinstance(exclude, str) else list(exclude)
+        unwanted = checks.several(exclude)
         while True:
-            setup, pile = self._state()
-            excluded = {pile.work(pile.shelf.find(id)) for id in unwanted}
+            setup, pile, excluded = self._works(unwanted)
             actor, viewer = setup.actor(reviewer, voting=False), setup.viewer(reviewer)
-            request = Request(self._db, setup, pile, actor, viewer, count, excluded, catch_up)
+            request = Request(self._db, setup, pile, actor, viewer, count, set(excluded), catch_up)
             if (works := self._offer(request)) is not None:
                 return self._documents(pile, works, setup.settings.stage, viewer)
 

@@ -20,7 +20,7 @@ class Pile:
     """A work is a group of duplicates, named by the row of the record that is kept.
 
     The log is read on first use, and after that only its new lines. A change to the records, the groups,
-    a class's name or the number of votes calls for a new Pile.
+    the classes or the number of votes calls for a new Pile.
     """
 
     def __init__(self, db: Database, setup: Setup) -> None:

@@ -102,7 +102,8 @@ class Request:
     def _taken(self) -> set[int]:
         """Works for which other reviewers hold every vote that is left. Call it inside a view."""
         pile, stage = self.pile, self.setup.settings.stage
-        held = Counter(pile.work(row) for (row,) in self.db.all(_HELD, time.time(), stage, self.reviewer))
+        rows = self.db.all(_HELD, time.time(), stage, self.reviewer)
+        held = Counter(pile.work(row) for (row,) in rows if pile.shelf.holds(row))
         if pile.votes == 1:
             return set(held)
         cast = {work: len(voting.voters(pile.live(work, stage))) for work in held}

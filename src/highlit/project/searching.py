@@ -54,7 +54,7 @@ class Searching(Insight):
         if (prediction is not None or order == "score") and len(pile.shelf):
             from highlit.project import models
 
-            with self._loop(pile, reviewer) as loop:
+            with self._loop(setup, pile, reviewer) as loop:
                 lesson, probabilities = loop.lesson, loop.probabilities()
             found = sieves.by_prediction(setup, probabilities, found, prediction, order == "score")
             predictions = models.predictions(lesson, probabilities[found[page]])

@@ -106,6 +106,5 @@ def store_class(db: Database, name: str, description: str = "", key: str = "") -
         key += "'"
     db.run("INSERT INTO classes VALUES (?, ?, ?)", key, name, description)
     db.changed("setup")
-    if key != name:
-        db.changed("pile")
+    db.changed("pile")
     return key

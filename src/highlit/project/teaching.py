@@ -1,7 +1,7 @@
 """What a person tells a project apart from decisions: settings, classes and keywords."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -137,8 +137,8 @@ class Teaching(Encoding):
 
 
 def _phrases(words: Any) -> tuple[str, ...]:
-    several = words if isinstance(words, Iterable) and not isinstance(words, str | Mapping) else [words]
-    return checks.names([" ".join(checks.prose(word, "keyword").split()) for word in several], "keyword")
+    phrases = [" ".join(checks.prose(word, "keyword").split()) for word in checks.several(words)]
+    return checks.names(phrases, "keyword")
 
 
 def _check_learner(settings: Settings) -> None:
