@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,12 +24,17 @@ class Sizes:
 
 class Bench:
     def __init__(self, file: Path, folder: Path, sizes: Sizes, peers: str | None) -> None:
-        self.folder, self.sizes, self.peers = folder, sizes, peers
+        self.folder, self.sizes, self.peers = (
+            folder,
+            sizes,
+            peers and Path(shutil.which(peers) or peers).absolute(),
+        )
         self.rows = data.read(file)
         self.truth = folder / "truth.json"
         self.truth.write_text(json.dumps([row["label"] for row in self.rows]))
+        self._users_env = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[1])}
         # An empty cache, so that nothing was computed before the clock started.
-        self.env = os.environ | {"HIGHLIT_CACHE": str(folder / "cache")}
+        self.env = self._users_env | {"HIGHLIT_CACHE": str(folder / "cache")}
         self._imports: dict[int, Cost] = {}
         self._screenings: dict[int, dict[str, Cost]] = {}
 
@@ -63,22 +69,25 @@ class Bench:
         self.screened(size)
         return self.folder / f"{size}.highlit"
 
+    def run(self, *command: object) -> tuple[Cost, str]:
+        return processes.run(list(command), self.folder, self.env)
+
     def command(self, *arguments: object, repeats: int = 1) -> Cost:
-        costs = [processes.run([*HIGHLIT, *arguments], self.env)[0] for _ in range(repeats)]
+        costs = [self.run(*HIGHLIT, *arguments)[0] for _ in range(repeats)]
         return Cost(median(cost.seconds for cost in costs), max(cost.memory for cost in costs))
 
     def probe(self, function: str, *arguments: object, own_cache: bool = False) -> dict[str, Cost]:
         """The timings of a function of probes.py. With `own_cache`, it has the user's cache of vectors."""
         command = [sys.executable, "-m", "benchmarks.probes", function, *arguments]
-        return _costs(*processes.run(command, os.environ if own_cache else self.env), "highlit")
+        return _costs(
+            *processes.run(command, self.folder, self._users_env if own_cache else self.env), "highlit"
+        )
 
     def peer(self, name: str, function: str, *arguments: object) -> dict[str, Cost]:
         """The timings of a function of peers.py; none if no Python with the peers was named."""
         if self.peers is None:
             return {}
-        return _costs(
-            *processes.run([self.peers, "-m", "benchmarks.peers", function, *arguments], self.env), name
-        )
+        return _costs(*self.run(self.peers, "-m", "benchmarks.peers", function, *arguments), name)
 
 
 def _costs(whole: Cost, output: str, by: str) -> dict[str, Cost]:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import data, processes, served
+from benchmarks import data, served
 from benchmarks.bench import Bench
 from benchmarks.table import Row
 from benchmarks.timing import FIRST, STEP, WARM_UP
@@ -64,7 +64,7 @@ def simulate(bench: Bench) -> Rows:
     theirs = None
     if bench.peers:
         start = ["--n-prior-included=1", "--n-prior-excluded=1", "--prior-seed=0", "--seed=0", "--n-query=1"]
-        cost, _ = processes.run([bench.peers, "-m", "asreview", "simulate", path, *start], bench.env)
+        cost, _ = bench.run(bench.peers, "-m", "asreview", "simulate", path, *start)
         theirs = cost._replace(by="ASReview")
     yield Row("`simulate`", COMMAND, len(bench.rows), ours, theirs)
 

@@ -12,17 +12,16 @@ import psutil
 
 from benchmarks.table import Cost
 
-ROOT = Path(__file__).resolve().parents[1]
 SAMPLE_SECONDS = 0.01
 
 
 class Process(subprocess.Popen[str]):
     """`peak` is the most resident memory seen so far."""
 
-    def __init__(self, command: list[object], env: Mapping[str, str]) -> None:
+    def __init__(self, command: list[object], folder: Path, env: Mapping[str, str]) -> None:
         pipe = subprocess.PIPE
         super().__init__(
-            list(map(str, command)), cwd=ROOT, env=env, stdout=pipe, stderr=pipe, encoding="utf-8"
+            list(map(str, command)), cwd=folder, env=env, stdout=pipe, stderr=pipe, encoding="utf-8"
         )
         self.peak = 0
         threading.Thread(target=self._watch, daemon=True).start()
@@ -35,10 +34,10 @@ class Process(subprocess.Popen[str]):
                 time.sleep(SAMPLE_SECONDS)
 
 
-def run(command: list[object], env: Mapping[str, str]) -> tuple[Cost, str]:
+def run(command: list[object], folder: Path, env: Mapping[str, str]) -> tuple[Cost, str]:
     """What a command costs from start to exit, and what it prints."""
     started = time.perf_counter()
-    with Process(command, env) as process:
+    with Process(command, folder, env) as process:
         output, errors = process.communicate()
     if process.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{errors}")
@@ -46,8 +45,8 @@ def run(command: list[object], env: Mapping[str, str]) -> tuple[Cost, str]:
 
 
 @contextmanager
-def running(command: list[object], env: Mapping[str, str]) -> Iterator[Process]:
-    with Process(command, env) as process:
+def running(command: list[object], folder: Path, env: Mapping[str, str]) -> Iterator[Process]:
+    with Process(command, folder, env) as process:
         try:
             yield process
         finally:

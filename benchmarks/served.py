@@ -29,7 +29,9 @@ class Reader:
 
 
 def requests(bench: Bench, project: Path) -> Iterator[tuple[str, Cost]]:
-    with processes.running([*HIGHLIT, "serve", project, "--port", 0, "--no-browser"], bench.env) as server:
+    with processes.running(
+        [*HIGHLIT, "serve", project, "--port", 0, "--no-browser"], bench.folder, bench.env
+    ) as server:
         origin = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
         with httpx.Client(
             base_url=f"{origin}/api/projects/{project.stem}/", timeout=None, trust_env=False
