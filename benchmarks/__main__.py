@@ -13,6 +13,7 @@ import psutil
 from benchmarks import table
 from benchmarks.bench import Bench, Sizes
 from benchmarks.cases import CASES
+from benchmarks.timing import WARM_UP
 
 
 def parser() -> argparse.ArgumentParser:
@@ -37,6 +38,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     args = parser().parse_args()
+    if min(args.small, args.large, args.huge) < 2 * WARM_UP:
+        sys.exit(f"--small, --large and --huge must be at least {2 * WARM_UP}, to leave records to screen.")
     sizes = Sizes(args.sample, args.small, args.large, args.huge)
     memory = psutil.virtual_memory().total / 2**30
     print(f"{args.file.name}; {platform.system()}, {os.cpu_count()} cores, {memory:.0f} GiB\n")

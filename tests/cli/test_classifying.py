@@ -1,9 +1,11 @@
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+import tiny_encoder
 
-from highlit import Classifier, demo
+from highlit import Classifier, InputError, Project, demo
 
 
 @pytest.fixture
@@ -41,6 +43,22 @@ def test_a_project_and_its_saved_model_predict_alike(taught):
     expected = Classifier.load("m.model").predict_proba([row["text"] for row in rows])
     assert [list(row["probabilities"].values()) for row in rows] == [pytest.approx(row) for row in expected]
     assert all(row["evidence"] for row in rows)
+
+
+def test_a_prepared_project_encodes_what_is_imported(highlit, monkeypatch):
+    tiny_encoder.write(Path("encoder"))
+    highlit("init m.highlit --labels a,b --encoder encoder")
+    highlit("import m.highlit messages.csv")
+    assert "highlit prepare" in highlit("status m.highlit")
+    highlit("prepare m.highlit")
+    highlit("import m.highlit abstracts.ris")
+    assert highlit.json("status m.highlit")["encoder"]["done"] == 172
+
+    Path("more.csv").write_text("text\nSomething new.\n")
+    monkeypatch.setattr(Project, "prepare", Mock(side_effect=InputError("The encoder cannot be loaded.")))
+    status, _, errors = highlit.run("import m.highlit more.csv")
+    assert (status, "not encoded" in errors) == (0, True)
+    assert highlit.json("status m.highlit")["records"] == 173
 
 
 def test_simulate_compares_setups_and_plots(highlit):

@@ -75,5 +75,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    print("Error:", terminal.one_line(message), file=sys.stderr)
+    terminal.warn(f"Error: {message}")
     return status

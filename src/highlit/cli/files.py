@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 import highlit
 from highlit.cli import options
-from highlit.cli.terminal import count, emit, progress_bar, say, table
+from highlit.cli.terminal import count, emit, progress_bar, say, table, warn
+from highlit.errors import InputError
 
 if TYPE_CHECKING:
     from highlit.project.answers import Document, Import
@@ -32,14 +33,9 @@ def import_(
             for source in sources:
                 with progress_bar(f"Importing {source.name}") as progress:
                     done.append(project.add(source, deduplicate=deduplicate, progress=progress, encode=False))
-        unprepared = project.settings.prepared and project.encoder_status().state == "unprepared"
-    if as_json:
-        emit(done)
-        return
-    for summary in done:
-        _describe(summary)
-    if unprepared:
-        say("The encoder is off until it has read the new records. Run: highlit prepare")
+        emit(done) if as_json else _describe(done)
+        if project.settings.prepared and project.encoder_status().state == "unprepared":
+            _encode_new_records(project)
 
 
 def imports(
@@ -124,12 +120,17 @@ def backup(
     say(f"Copied {path} to {out}.")
 
 
-def _describe(summary: "Import") -> None:
-    if summary.repeated:
-        say(f"{summary.name} is in the project already. Nothing was added.")
-        return
-    say(f"Import {summary.id}: {count(summary.records, 'record')} from {summary.name}", "bold")
-    facts = {
+def _describe(summaries: list["Import"]) -> None:
+    for summary in summaries:
+        if summary.repeated:
+            say(f"{summary.name} is in the project already. Nothing was added.")
+        else:
+            say(f"Import {summary.id}: {count(summary.records, 'record')} from {summary.name}", "bold")
+            table((name, value) for name, value in _findings(summary).items() if value)
+
+
+def _findings(summary: "Import") -> dict[str, object]:
+    return {
         "format": summary.format,
         "columns": summary.columns,
         "without text": summary.missing_text,
@@ -140,7 +141,15 @@ def _describe(summary: "Import") -> None:
         "ids renamed": summary.renamed_ids,
         "passed over": summary.skipped,
     }
-    table((name, value) for name, value in facts.items() if value)
+
+
+def _encode_new_records(project: "highlit.Project") -> None:
+    """The import is stored by now, so a missing encoder does not fail it."""
+    try:
+        with progress_bar("Encoding") as progress:
+            project.prepare(progress)
+    except InputError as error:
+        warn(f"The records are in, but not encoded. {error}")
 
 
 def _cite(document: "Document") -> list[str]:

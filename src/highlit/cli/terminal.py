@@ -30,6 +30,10 @@ def say(text: str = "", style: str = "", marks: Iterable[tuple[str, int, int]] =
     console.print(styled, soft_wrap=not console.is_terminal)
 
 
+def warn(message: str) -> None:
+    print(one_line(message), file=sys.stderr)
+
+
 def emit(data: Any) -> None:
     """Print JSON. It is all ASCII, which survives any code page."""
     print(json.dumps(data, indent=2, default=_plain))
