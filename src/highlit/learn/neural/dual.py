@@ -11,7 +11,7 @@ from highlit.learn.neural.training import Schedule
 SCHEDULES = {
     "cnn": {
         "paper": Schedule(epochs=200, batch_size=1, settled_epochs=10, diverged_above=4),
-        "quick": Schedule(epochs=5, batch_size=1, rate=2e-3, min_steps=120),
+        "quick": Schedule(epochs=4, batch_size=1, rate=4e-3, min_steps=150),
     },
     "gru": {
         "paper": Schedule(epochs=100, batch_size=1, amsgrad=True, clip=10, settled_epochs=5, done_below=0.01),

@@ -79,8 +79,11 @@ class AttentionGRU(Network):
                 attribution_shares(found.T, batch.real), batch.marks, **terms.targets
             )
         activity = (cells.state.square().sum(2) * batch.real.T).sum() / len(labels)
+        return Loss(loss.mean(), DECAY * (activity + self.squared_weights()))
+
+    def squared_weights(self) -> Tensor:
         matrices = (self.input, self.recurrent, self.keys.weight, self.query, self.output.weight)
-        return Loss(loss.mean(), DECAY * (activity + sum(matrix.square().sum() for matrix in matrices)))
+        return torch.stack([matrix.flatten() @ matrix.flatten() for matrix in matrices]).sum()
 
     def cells(self, inputs: Tensor, keep: Tensor) -> Cells:
         return run_cells(inputs + self.bias, self.recurrent, keep)

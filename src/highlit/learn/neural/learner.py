@@ -1,5 +1,6 @@
 """Learners whose model is a PyTorch module."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,8 +17,9 @@ from highlit.learn.neural.network import Embedder, Network
 from highlit.learn.neural.noise import Noise
 from highlit.learn.neural.options import TrainingOptions, WordOptions
 from highlit.learn.neural.training import Loss, Schedule, shuffled_batches, train
-from highlit.learn.neural.vectors import load_vectors
+from highlit.learn.neural.vectors import ENCODER, STATIC, load_vectors
 from highlit.learn.protocol import Floats, Rows, State
+from highlit.text.choice import resolve
 from highlit.text.corpus import Corpus
 
 TrainingT = TypeVar("TrainingT", bound=TrainingOptions)
@@ -66,10 +68,27 @@ class WordLearner(TorchLearner[WordT]):
         return network
 
     def _layout(self, taught: Taught) -> dict[str, Any]:
-        vectors = self._vectors(taught.corpus)
+        source = self._source(taught.corpus)
+        vectors = self._vectors(taught.corpus, source)
         if not vectors.any():
-            raise InputError(f"No word of these documents is in {self.options.vectors}.")
-        return {"width": vectors.shape[1]}
+            raise InputError(f"No word of these documents is in {source}.")
+        return {"vectors": source, "width": vectors.shape[1]}
+
+    def _source(self, corpus: Corpus) -> str:
+        """What "auto" means: the encoder that the corpus is set to, or the static vectors where there is none."""
+        if self.options.vectors != "auto":
+            return self.options.vectors
+        setting = getattr(corpus, "setting", "auto")
+        if (model := resolve(setting, corpus.records)) is None:
+            return STATIC
+        try:
+            self._vectors(corpus, ENCODER + model)
+        except InputError as error:
+            if setting != "auto":
+                raise
+            warnings.warn(f"{error} Using static word vectors.", stacklevel=2)
+            return STATIC
+        return ENCODER + model
 
     def _embedder(self, noise: Noise) -> Embedder:
         tuned = self.layout.get("tuned", ())
@@ -96,15 +115,15 @@ class WordLearner(TorchLearner[WordT]):
         shares = self.network.shares(batch, self._tensor(np.array([label])))
         return shares[0, : int(batch.lengths)].cpu().numpy()
 
-    def _vectors(self, corpus: Corpus) -> Floats:
-        path, words = self.options.vectors, self.reader.read(corpus).vocabulary
-        return corpus.feature(("word-vectors", self.reader, path), lambda: load_vectors(words, path))
+    def _vectors(self, corpus: Corpus, source: str) -> Floats:
+        words = self.reader.read(corpus).vocabulary
+        return corpus.feature(("word-vectors", self.reader, source), lambda: load_vectors(words, source))
 
     def _shelf(self, corpus: Corpus) -> Shelf:
-        vectors = self._vectors(corpus)
+        vectors = self._vectors(corpus, self.layout["vectors"])
         if vectors.shape[1] != self.layout["width"]:
             raise InputError(
-                f"{self.options.vectors} no longer holds the vectors that this model learnt from."
+                f"{self.layout['vectors']} no longer holds the vectors that this model learnt from."
             )
         return Shelf(self.reader.read(corpus), vectors, self.device)
 

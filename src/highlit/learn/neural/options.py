@@ -46,7 +46,7 @@ class ShareOptions(Options):
 
 
 class WordOptions(ScheduleOptions):
-    vectors: str | None = None
+    vectors: str = "auto"
     characters: bool = False
 
 

@@ -1,8 +1,8 @@
-"""Frozen word vectors: the built-in ones, or a word2vec or GloVe file."""
+"""Frozen word vectors: the built-in ones, a sentence encoder's, or a word2vec or GloVe file."""
 
 import gzip
+import zlib
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -11,39 +11,53 @@ import numpy as np
 
 from highlit.errors import InputError
 from highlit.learn.protocol import Floats
+from highlit.text.encoder import encode
 from highlit.text.static import word_vectors
 
 MEAN_NORM = 3.0
-"""Shares depend on the vectors' scale, so each source is rescaled by one constant to word2vec's."""
+"""Shares depend on the vectors' scale, so static vectors and files are rescaled by one constant to word2vec's."""
 MAX_WIDTH = 4096
 MAX_LINE = 32 * MAX_WIDTH
 SCALE_SAMPLE = 10_000
+STATIC, ENCODER = "static", "encoder:"
+ENCODED_NORM = 9.0  # chosen on movie reviews: at 3, the thesis's rate needs several times the epochs
+ORDINARY_WORDS = """
+    about account afternoon against airport already although animal answer apple argue autumn basket because
+    believe bicycle blood borrow bridge brother budget candle carry century channel chapter circle climate
+    coffee column compare computer council cousin current david decide describe doctor dollar during eastern
+    eleven engine evening explain factory finger forest french garden gather general guitar harbour history
+    hospital hundred include island journal kitchen ladder language lawyer letter london machine maria market
+    measure metal minute mirror mountain narrow network number obtain often orange outside paper patient pepper
+    physics picture pocket protein quickly railway reading remain river salt school season seldom server shoulder
+    signal soldier spoken square station story student suppose surface table teacher theory ticket travel twenty
+    usually valley village walked weather window wooden yellow
+""".split()
+"""They fix each source's centre and scale, so that a word's vector does not depend on the corpus."""
 
 
-def load_vectors(words: Sequence[str], path: str | None) -> Floats:
-    """One row per word. A word that the file lacks gets zeros."""
-    if path is None:
-        return word_vectors(words) * np.float32(_built_in_scale())
+def load_vectors(words: Sequence[str], source: str) -> Floats:
+    """One row per word, from "static", "encoder:" and a model's name, or the path of a file."""
+    if source == STATIC:
+        scale = MEAN_NORM / np.linalg.norm(word_vectors(ORDINARY_WORDS), axis=1).mean()
+        return np.asarray(word_vectors(words) * scale, np.float32)
+    if source.startswith(ENCODER):
+        return _encoded(words, source.removeprefix(ENCODER))
     try:
-        with gzip.open(path) if path.endswith(".gz") else Path(path).open("rb") as file:
-            entries = _binary(file) if ".bin" in Path(path).suffixes else _text(file)
-            return _select(entries, words)
-    except (OSError, EOFError, ValueError) as error:
-        raise InputError(f"Cannot read word vectors from {path}: {error}") from None
+        with gzip.open(source) if source.endswith(".gz") else Path(source).open("rb") as file:
+            return _select(_binary(file) if ".bin" in Path(source).suffixes else _text(file), words)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise InputError(f"Cannot read word vectors from {source}: {error}") from None
 
 
-@cache
-def _built_in_scale() -> float:
-    """Fixed by a sample of ordinary words, so that a word's vector does not depend on the corpus."""
-    sample = (
-        "the story was not very good but people often remember how a careful study of young patients found "
-        "that new software can predict serious problems long before they happen"
-    )
-    return MEAN_NORM / float(np.linalg.norm(word_vectors(sample.split()), axis=1).mean())
+def _encoded(words: Sequence[str], model: str) -> Floats:
+    """Each word through a sentence encoder by itself, less the large part that all words share."""
+    vectors = encode(model, [*words, *ORDINARY_WORDS]).astype(np.float32)
+    own = vectors[: len(words)] - vectors[len(words) :].mean(axis=0)
+    return np.asarray(ENCODED_NORM * own / np.linalg.norm(own, axis=1, keepdims=True).clip(1e-6))
 
 
 def _select(entries: Iterator[tuple[str, Floats]], words: Sequence[str]) -> Floats:
-    """Stream the file, keeping only these words. Where it has no lower-case form, the first cased one serves."""
+    """Stream the file, keeping only these words. A cased form stands in for a missing lower-case one."""
     wanted = {word: row for row, word in enumerate(words)}
     first = next(entries, None)
     if first is None or not 0 < len(first[1]) <= MAX_WIDTH:
