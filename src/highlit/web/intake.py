@@ -1,7 +1,6 @@
 """A first look at a file, before it is imported."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -10,6 +9,7 @@ from highlit.formats import Source, screening_label
 from highlit.records import Record, Task
 
 LOOKED_AT = 2000
+REFERENCE_FORMATS = ("asreview", "bibtex", "endnote", "endnote-xml", "nbib", "pubmed-xml", "ris", "wos")
 SAMPLE = 3
 SAMPLE_CHARS = 5000
 
@@ -41,7 +41,7 @@ def preview(source: Source) -> Preview:
     try:
         records = list(islice(source, LOOKED_AT + 1))
     except InputError as error:
-        return Preview(str(error), available=_header(source))
+        return Preview(str(error), available=source.header)
     seen = records[:LOOKED_AT]
     labels = Counter(label for record in seen for label in record.labels or ())
     return Preview(
@@ -58,15 +58,11 @@ def preview(source: Source) -> Preview:
     )
 
 
-def _header(source: Source) -> list[str]:
-    with suppress(InputError):
-        return source.header
-    return []
-
-
 def _task(source: Source, records: list[Record], labels: list[str]) -> Task | None:
     cited = any(record.title and (record.citation.authors or record.citation.doi) for record in records)
-    literature = cited or "abstract" in str(source.columns.get("text", "")).lower()
+    literature = (
+        cited or source.format in REFERENCE_FORMATS or "abstract" in source.columns.get("text", "").lower()
+    )
     try:
         for label in labels:
             screening_label(label)

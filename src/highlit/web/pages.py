@@ -37,8 +37,8 @@ def problem(request: Request, status: int, message: str) -> Response:
 
 @router.get("/")
 def start(request: Request, visitor: Visiting, server: Served) -> Response:
-    offered = server.workspace.offered() if visitor.owner else {}
-    return _render(request, "start", owner=visitor.owner, offered=offered)
+    own = {"offered": server.workspace.offered(), "path": server.workspace.folder} if visitor.owner else {}
+    return _render(request, "start", owner=visitor.owner, **own)
 
 
 @router.get("/join")

@@ -36,7 +36,7 @@ class Progress:
 
 class Decision(BaseModel):
     id: str
-    action: Literal["label", "maybe", "skip", "not_retrieved"] = "label"
+    action: Literal["label", "maybe", "skip", "unlabel", "not_retrieved"] = "label"
     labels: list[str] = []
     highlights: list[Highlight] = Field([], max_length=5000)
     note: str = ""
@@ -80,6 +80,8 @@ def decide(seat: Seated, body: Decision) -> Entry:
             return project.maybe(body.id, body.highlights, stage=body.stage, **common)
         case "skip":
             return project.skip(body.id, stage=body.stage, **common)
+        case "unlabel":
+            return project.unlabel(body.id, stage=body.stage, **common)
         case "not_retrieved":
             return project.not_retrieved(body.id, **common)
 

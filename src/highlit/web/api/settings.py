@@ -22,6 +22,7 @@ class SettingsView(Settings):
     classes: tuple[str, ...]
     descriptions: dict[str, str]
     reviewer: str
+    reasons_given: list[str]
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ def get_settings(seat: Seated) -> SettingsView:
         classes=project.classes,
         descriptions=dict(project.descriptions),
         reviewer=seat.reviewer,
+        reasons_given=sorted(filter(None, project.exclusion_reasons())) if project.task == "screen" else [],
     )
 
 

@@ -14,7 +14,7 @@ function ticks(most, wanted) {
   return Array.from({ length: Math.ceil(Math.max(1, most) / step) + 1 }, (_, index) => index * step);
 }
 
-function draw({ title, axes, points, band, top, unit = "" }, [width, height], colours) {
+function draw({ title, axes, points, band, interval, top, unit = "" }, [width, height], colours) {
   const [xs, ys] = [ticks(points.at(-1)[0], width / 110), ticks(top ?? points.at(-1)[1], 5)];
   const x = (value) => MARGIN.left + (value / xs.at(-1)) * (width - MARGIN.left - MARGIN.right);
   const y = (value) => height - MARGIN.bottom - (value / ys.at(-1)) * (height - MARGIN.top - MARGIN.bottom);
@@ -29,6 +29,7 @@ function draw({ title, axes, points, band, top, unit = "" }, [width, height], co
     text(axes[1], { transform: `translate(12 ${y(ys.at(-1) / 2)}) rotate(-90)` }),
     svg("path", { d: path(band ?? [...points, [lastX, 0]]), fill: colours.line, opacity: 0.13 }),
     svg("path", { d: path(points), fill: "none", stroke: colours.line, "stroke-width": 2.5, "stroke-linejoin": "round" }),
+    interval && svg("path", { d: path(interval.map((value) => [lastX, value])), stroke: colours.line }),
     svg("circle", { cx: x(lastX), cy: y(lastY), r: 4, fill: colours.line }));
 }
 

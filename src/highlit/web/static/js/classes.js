@@ -1,5 +1,5 @@
 // The open project's classes, and how each is named and coloured.
-import { h } from "./dom.js";
+import { h, percent } from "./dom.js";
 
 /** The project's settings, which the server writes into the page. */
 export const project = JSON.parse(document.body.dataset.settings);
@@ -23,5 +23,16 @@ function hue(label) {
 export const tint = (label) => (classes.includes(label) ? { class: "tint", "--hue": hue(label) } : { class: "untinted" });
 
 export const named = (label) => (screening ? label[0].toUpperCase() + label.slice(1) : label);
+/** The model's classes with their probabilities, likeliest first. None while it knows nothing. */
+export function likeliest(prediction) {
+  const ranked = Object.entries(prediction?.probabilities ?? {}).sort((a, b) => b[1] - a[1]);
+  return ranked.length > 1 && ranked[0][1] === ranked.at(-1)[1] ? [] : ranked;
+}
+
+export function guess(prediction) {
+  const [label, chance] = likeliest(prediction)[0] ?? [];
+  return label && h("span.guess", { title: "The model's prediction" }, h("span.dot", tint(label)), h("span.roomy", {}, " Model:"), ` ${percent(chance)} `, h("bdi", {}, label));
+}
+
 export const chip = (label) => h("bdi.chip", tint(label), named(label));
 export const chips = (labels) => (labels.length ? labels.map(chip) : h("span.chip.plain", {}, "No class"));

@@ -4,9 +4,9 @@ import { chips } from "./classes.js";
 import { h } from "./dom.js";
 import { button, state, toast } from "./parts.js";
 import { words } from "./read/segments.js";
-import { FIELDS, article } from "./text.js";
+import { FIELDS, article, joined } from "./text.js";
 
-/** The words of `doc` that `other` lacks, as highlights. */
+/** The words of `doc` that `other` lacks, as highlights. None where most differ: that is plain to see. */
 function differences(doc, other) {
   const spelt = (text) => {
     const characters = [...text];
@@ -14,7 +14,9 @@ function differences(doc, other) {
   };
   return FIELDS.filter((field) => other[field]).flatMap((field) => {
     const known = new Set(spelt(other[field]).map((word) => word.text));
-    return spelt(doc[field]).filter((word) => !known.has(word.text)).map((word) => ({ ...word, field }));
+    const own = spelt(doc[field]);
+    const lacking = own.filter((word) => !known.has(word.text));
+    return lacking.length > own.length / 2 ? [] : joined(doc, lacking.map((word) => ({ ...word, field })));
   });
 }
 
@@ -23,7 +25,7 @@ function half(doc, other) {
   const place = [kind, volume && `vol. ${volume}`, issue && `no. ${issue}`, pages && `pp. ${pages}`, doi].filter(Boolean).join(" · ");
   const [title, byline, text] = article(doc, { highlight: differences(doc, other) });
   return h("div.stack.tight", {},
-    h("p.row", {}, h("bdi.eyebrow", {}, `${doc.sources.join(", ")} · ${doc.id}`), doc.labels && chips(doc.labels)),
+    h("p.row", {}, h("bdi.soft.small", {}, `${doc.sources.join(", ")} · ${doc.id}`), doc.labels && chips(doc.labels)),
     title, byline, place && h("p.byline", {}, place), text);
 }
 
@@ -36,9 +38,10 @@ export async function duplicates(refresh) {
     tellOtherTabs();
     await refresh();
   };
-  return pairs.map((pair) =>
+  const card = (pair) =>
     h("section.card.stack", {},
-      h("div.row.apart", {}, h("h2.grow", {}, pair.why[0].toUpperCase() + pair.why.slice(1)),
+      h("div.row.apart", {}, h("h2.grow", {}, pair.why),
         h("div.row", {}, button("Same work: merge", rule(pair, true), ".primary"), button("Keep both", rule(pair, false)))),
-      h("div.columns", {}, half(pair.first, pair.second), half(pair.second, pair.first))));
+      h("div.columns", {}, half(pair.first, pair.second), half(pair.second, pair.first)));
+  return [h("p.soft", {}, "Is each pair one work or two? Where the wording is close, the differences are marked."), pairs.map(card)];
 }

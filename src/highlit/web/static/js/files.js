@@ -3,7 +3,7 @@ import { post, upload } from "./api.js";
 import { count, fill, h, icon, number } from "./dom.js";
 import { button, complain, field, loading, select } from "./parts.js";
 
-export const FORMATS_HINT = "RIS, PubMed, BibTeX, EndNote, Web of Science, CSV, Excel, JSON Lines, Parquet, or a zip. Up to 2 GB each.";
+export const FORMATS_HINT = "RIS, PubMed, BibTeX, EndNote, Web of Science, CSV, Excel, JSON Lines, Parquet, or a zip. Up to 2\u00a0GB each.";
 const ROLES = { title: "Title", text: "Text", id: "Id", label: "Label" };
 const MOST_LABELS = 6;
 

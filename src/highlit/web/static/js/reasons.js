@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { ask } from "./parts.js";
 
 const USUAL = ["Wrong population", "Wrong intervention", "Wrong outcome", "Wrong study design", "Wrong publication type"];
-const reasons = [...(project.reasons?.length ? project.reasons : USUAL)];
+const reasons = [...new Set([...(project.reasons.length ? project.reasons : USUAL), ...project.reasons_given])];
 
 /** Resolves to the reason, or to "" if the reader backs out. */
 export async function askReason() {

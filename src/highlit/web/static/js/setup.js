@@ -6,8 +6,9 @@ import { action, field, select, toastOnNextPage } from "./parts.js";
 
 const option = (value, title, text) =>
   h("label.option", {}, h("input", { type: "radio", name: "task", value, required: true }), title, h("small", {}, text));
-const tick = (name, text, checked) => h("label.tick", {}, h("input", { type: "checkbox", name, checked }), text);
+export const tick = (name, text, checked) => h("label.tick", {}, h("input", { type: "checkbox", name, checked }), text);
 
+export const SEVERAL = "A document may have several classes";
 export const VOTES = [["1", "One decision each"], ["2", "Two blind votes each"], ["3", "Three blind votes each"]];
 
 /** "name: description" on each line; or names with commas between, if there is one line. */
@@ -34,7 +35,7 @@ export function setupForm(files) {
     classify: h("div.stack", {},
       field("Classes", h("textarea.tall", { name: "classes", dir: "auto", placeholder: "billing: refunds, invoices and prices\ndelivery\naccount" }),
         "One on each line, with a description after a colon if you like. The model learns from both."),
-      tick("multilabel", "A document may have several classes")),
+      tick("multilabel", SEVERAL)),
   };
   const start = h("button.primary", {}, "Start reading");
   const onsubmit = action(async () => {

@@ -5,7 +5,29 @@ import { h, icon } from "./dom.js";
 export const FIELDS = ["title", "text"];
 
 export const toPoints = (text, units) => [...text.slice(0, units)].length;
+export const clash = (a, b) => a.field === b.field && a.start < b.end && b.start < a.end;
 export const excerpt = (doc, span) => [...doc[span.field]].slice(span.start, span.end).join("");
+
+/** Spans of one label with only spaces or hyphens between them, as one. */
+export function joined(doc, spans) {
+  const result = [];
+  for (const span of spans.toSorted((a, b) => a.field.localeCompare(b.field) || a.start - b.start)) {
+    const last = result.at(-1);
+    const near = last?.field === span.field && last.label === span.label && span.start - last.end <= 2;
+    if (near && /^[\s-]*$/.test(excerpt(doc, { ...span, start: last.end, end: span.start }))) last.end = Math.max(last.end, span.end);
+    else result.push({ ...span });
+  }
+  return result;
+}
+
+const MOST_EVIDENCE = 6;
+const WEAKEST_EVIDENCE = 0.25;
+
+/** The part of the model's evidence that is worth a reader's eye. */
+export function strongest(doc, evidence) {
+  const clear = (span, index) => !evidence.slice(0, index).some((other) => clash(other, span));
+  return joined(doc, evidence.filter((span) => span.weight >= WEAKEST_EVIDENCE * evidence[0].weight).filter(clear).slice(0, MOST_EVIDENCE));
+}
 
 const TAGS = { highlight: "mark", suggested: "span.suggested", keyword: "span.keyword", cursor: "span.cursor" };
 
@@ -43,9 +65,17 @@ export function marked(doc, field, layers) {
 
 export const outLink = (href, text) => h("a", { href, target: "_blank", rel: "noopener noreferrer" }, text, " ", icon("link"));
 
-export function byline({ citation: { authors, year, journal, doi }, link }) {
+/** A file can hold anything under "URL", so only web addresses become links. */
+function address({ doi, url }) {
+  const name = doi.match(/10\.\d+\/\S+/)?.[0];
+  if (name) return ["https://doi.org/" + name.split("/").map(encodeURIComponent).join("/"), "DOI"];
+  return /^https?:\/\/\S+$/i.test(url) && [url, "Source"];
+}
+
+export function byline({ citation }) {
+  const [{ authors, year, journal }, link] = [citation, address(citation)];
   const people = authors.length > 4 ? `${authors.slice(0, 3).join("; ")} et al.` : authors.join("; ");
-  const parts = [people, journal, year, link && outLink(link, doi ? "DOI" : "Source")].filter(Boolean);
+  const parts = [people, journal, year, link && outLink(...link)].filter(Boolean);
   return parts.length > 0 && h("p.byline", { dir: "auto" }, parts.map((part, index) => [index > 0 && " · ", part]));
 }
 

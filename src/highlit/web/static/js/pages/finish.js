@@ -1,14 +1,15 @@
 // Taking the work out: exports, the full-text round, the report, the model and its predictions.
 import { apiUrl, download, get, pageUrl, post, send } from "../api.js";
-import { chips, classes, named, noun, project, screening, tint } from "../classes.js";
+import { chips, classes, likeliest, named, noun, project, screening, tint } from "../classes.js";
 import { $, count, fill, h, icon, percent } from "../dom.js";
 import { FORMATS_HINT, fileList } from "../files.js";
 import { action, button, card, confirmed, dropZone, field, panel, select, tally } from "../parts.js";
 import { STATES, looseEnds } from "../progress.js";
-import { article } from "../text.js";
+import { article, strongest } from "../text.js";
 
 const REPORT_FILES = { "prisma.svg": "Diagram (SVG)", "prisma.pdf": "Diagram (PDF)", "methods.txt": "Methods", "decisions.csv": "Log of decisions" };
 const SHOWN = 5;
+const explained = (doc, evidence) => article(doc, { highlight: strongest(doc, evidence) });
 const fetchButton = (label, path) => button([icon("download"), label], () => download(path));
 
 function exportCard(formats) {
@@ -34,19 +35,25 @@ function stageCard({ status, stopping }) {
     looseEnds(status), h("div.row", {}, button(`Start with ${count(included, "record")}`, start, "", { disabled: !included })));
 }
 
+async function flowDiagram() {
+  const image = h("img.flow", { src: apiUrl("report/prisma.svg"), alt: "PRISMA 2020 flow diagram. Its counts are in the methods paragraph below." });
+  await image.decode();
+  return image;
+}
+
 async function reportCard() {
   const { files, methods } = await get("report");
+  const diagram = files.includes("prisma.svg") && h("div");
+  if (diagram) panel(diagram, flowDiagram);
   return card("Report", h("div.row", {}, files.map((name) => fetchButton(REPORT_FILES[name] ?? name, `report/${name}`))),
-    h("h3.eyebrow", {}, "Methods"), h("p.prose", {}, methods),
-    files.includes("prisma.svg") && h("img.flow", { src: apiUrl("report/prisma.svg"), alt: "PRISMA 2020 flow diagram. Its counts are in the methods paragraph." }));
+    diagram, h("h3.eyebrow", {}, "Methods"), h("p.prose", {}, methods));
 }
 
 function verdict(text, { labels, probabilities, evidence }) {
-  const likeliest = Object.entries(probabilities).sort((a, b) => b[1] - a[1]).slice(0, SHOWN);
   return [
     h("p.row", {}, "The model says", chips(labels)),
-    tally(likeliest.map(([name, amount]) => ({ name: named(name), amount, tint: tint(name) })), percent, 1),
-    h("div.samples", {}, article({ title: "", text }, { highlight: evidence.slice(0, SHOWN) })),
+    tally(likeliest({ probabilities }).slice(0, SHOWN).map(([name, amount]) => ({ name: named(name), amount, tint: tint(name) })), percent, 1),
+    h("div.samples", {}, explained({ title: "", text }, evidence)),
   ];
 }
 
@@ -69,7 +76,7 @@ function fileCard(formats) {
     const documents = files.all()[0].preview.sample;
     const results = await post("predict", { documents });
     fill(answers, results.map((result, index) =>
-      h("div.stack.tight", {}, h("p", {}, chips(result.labels)), article(documents[index], { highlight: result.evidence.slice(0, SHOWN) }))));
+      h("div.stack.tight", {}, h("p", {}, chips(result.labels)), explained(documents[index], result.evidence))));
   });
   const form = h("form.row.level", { onsubmit, hidden: true }, h("div.grow", {}, field("Save as", format)), go);
   const files = fileList(() => {

@@ -29,7 +29,7 @@ async function learning({ status }) {
   const { accuracy, low, high, confidence, curve, plateau, summary } = await get("accuracy");
   if (accuracy === null) return early(summary);
   const along = (key) => curve.map((point) => [point.labels, 100 * point[key]]);
-  const spec = { title: "Learning curve", axes: ["Documents labelled", "Accuracy"], points: along("accuracy"), band: [...along("high"), ...along("low").reverse()], top: 100, unit: "%" };
+  const spec = { title: "Learning curve", axes: ["Documents labelled", "Accuracy"], points: along("accuracy"), band: [...along("high"), ...along("low").reverse()], interval: [100 * low, 100 * high], top: 100, unit: "%" };
   return [
     verdict(summary, plateau),
     figures([percent(accuracy), "estimated accuracy"], [`${Math.round(100 * low)}–${percent(high)}`, `${percent(confidence)} interval`], [number(status.decided), "documents labelled"]),
@@ -40,11 +40,10 @@ async function learning({ status }) {
 async function progress(refresh) {
   const all = await get("status");
   const { status } = all;
-  const counts = [...classCounts(status), { name: "Undecided", amount: status.undecided, tint: { class: "neutral" } }];
   return [
     h("section.card.stack.loose", {}, await (screening ? recall : learning)(all)),
     h("div.columns", {},
-      card("Decisions", tally(counts), looseEnds(status), encoderLine(status, refresh)),
+      card("Decisions", h("p.soft", {}, `${number(status.decided)} decided, ${number(status.undecided)} to go.`), tally(classCounts(status)), looseEnds(status), encoderLine(status, refresh)),
       card("Keywords", h("p.soft", {}, "They teach the model, and are coloured in the text."), keywords)),
   ];
 }
@@ -65,6 +64,7 @@ function classWords(label, relied = [], suggested = []) {
 }
 
 async function words() {
+  if (!classes.length || !(await get("status")).status.records) return [];
   const { relied_on, suggested, topics } = await get("words");
   const lists = classes.map((label) => classWords(label, relied_on[label], suggested[label])).filter(Boolean);
   const topic = (leading) => h("li", {}, h("a", { href: pageUrl("library", { text: leading[0] }), dir: "auto" }, leading[0]), " ", h("bdi.soft", {}, leading.slice(1).join(", ")));

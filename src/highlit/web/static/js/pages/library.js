@@ -1,7 +1,7 @@
 // Every document: search and filters, likely mistakes, and doubtful duplicates.
 import { get, isOwner, onChangeElsewhere, pageUrl, send } from "../api.js";
-import { chips, classes, named, noun, screening } from "../classes.js";
-import { $, count, fill, h, number, percent } from "../dom.js";
+import { chips, classes, guess, named, noun, screening } from "../classes.js";
+import { $, count, fill, h, number } from "../dom.js";
 import { duplicates } from "../duplicates.js";
 import { button, field, panel, select, state } from "../parts.js";
 import { STATES } from "../progress.js";
@@ -23,7 +23,6 @@ function found(text, length = Infinity) {
 
 function entry(doc, prediction, refresh) {
   const href = pageUrl("read", { id: doc.id });
-  const [likeliest, chance] = Object.entries(prediction?.probabilities ?? {}).sort((a, b) => b[1] - a[1])[0] ?? [];
   const { authors, year } = doc.citation;
   const people = [...new Set(doc.votes.map((vote) => vote.reviewer))].filter((name) => name !== "me");
   const facts = [authors[0] && authors[0] + (authors.length > 1 ? " et al." : ""), year, doc.sources.join(", "),
@@ -38,7 +37,7 @@ function entry(doc, prediction, refresh) {
     h("div.verdicts", {},
       doc.labels && chips(doc.labels),
       doc.state !== "decided" && h("span.chip.plain", {}, STATES[doc.state]),
-      likeliest && h("span.soft.small", {}, `Model: ${percent(chance)} ${named(likeliest).toLowerCase()}`)));
+      guess(prediction)));
 }
 
 async function results(refresh) {
@@ -78,7 +77,7 @@ async function filters() {
 }
 
 async function mistakes(refresh) {
-  const all = await get("mistakes");
+  const all = classes.length ? await get("mistakes") : [];
   if (!all.length) return state("check", "No likely mistakes", "Decisions that the model strongly disagrees with are listed here for a second look.");
   return [h("p.soft", {}, "The model strongly disagrees with these decisions. Open one to change it."),
     h("ul.card.lines", {}, all.map(({ document: doc, prediction }) => entry(doc, prediction, refresh)))];

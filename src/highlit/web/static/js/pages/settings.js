@@ -5,7 +5,7 @@ import { $, count, fill, h, lines } from "../dom.js";
 import { FORMATS_HINT, fileList, importSummary } from "../files.js";
 import { action, button, card, confirmed, dropZone, field, panel, select, toast, toastOnNextPage } from "../parts.js";
 import { encoderLine, isWorking } from "../progress.js";
-import { VOTES } from "../setup.js";
+import { SEVERAL, VOTES, tick } from "../setup.js";
 
 const POLL_MS = 1500;
 
@@ -47,17 +47,23 @@ function classRow(was) {
 
 function modelCard({ methods, queries }) {
   const about = h("span", {}, methods[project.method]);
-  const method = select({ name: "method", onchange: () => fill(about, methods[method.value]) }, Object.keys(methods), project.method);
-  return settingsCard("Model", (values) => values,
+  const options = h("input", { name: "options", value: Object.keys(project.options).length ? JSON.stringify(project.options) : "", spellcheck: "false" });
+  const onchange = () => (fill(about, methods[method.value]), (options.value = ""));
+  const method = select({ name: "method", onchange }, Object.keys(methods), project.method);
+  return settingsCard("Model", (values) => ({ ...values, options: JSON.parse(values.options || "{}") }),
     h("div.columns", {}, field("Method", method, about),
       field("Query strategy", select({ name: "query" }, queries, project.query), `How the next ${noun} is chosen`)),
-    field("Encoder", h("input", { name: "encoder", value: project.encoder, required: true, spellcheck: "false" }), "auto, none, a model's name on Hugging Face, or a folder"),
+    h("div.columns", {},
+      field("Encoder", h("input", { name: "encoder", value: project.encoder, required: true, spellcheck: "false" }), "auto, none, a Hugging Face model or a folder"),
+      field("The method's options", options, "Optional, as JSON")),
     encoder);
 }
 
-function teamCard() {
+function decisionsCard() {
   const options = VOTES.some(([votes]) => votes === String(project.votes)) ? VOTES : [...VOTES, [String(project.votes), `${project.votes} blind votes each`]];
-  return settingsCard("Reviewers", ({ votes }) => ({ votes: Number(votes) }), field(`Decisions on each ${noun}`, select({ name: "votes" }, options, String(project.votes))));
+  return settingsCard("Decisions", ({ votes, multilabel }) => ({ votes: Number(votes), multilabel: Boolean(multilabel) }),
+    field(`Decisions on each ${noun}`, select({ name: "votes" }, options, String(project.votes)), "With one decision each, a team shares the work"),
+    !screening && tick("multilabel", SEVERAL, project.multilabel));
 }
 
 async function sourcesCard(refresh) {
@@ -90,5 +96,5 @@ const refreshEncoder = panel(encoder, async (refresh) => {
 panel(sources, sourcesCard);
 panel($("content"), async () => [
   screening ? reviewCard() : card("Classes", h("div.stack.tight", {}, classes.map(classRow), classRow())),
-  modelCard(await get("choices")), teamCard(), sources,
+  modelCard(await get("choices")), decisionsCard(), sources,
 ]);

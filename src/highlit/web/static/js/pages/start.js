@@ -18,8 +18,9 @@ function projectCard({ name, changed, status, problem }) {
 
 async function projects() {
   const all = await get("/projects");
-  if (all.length) return [h("h2", {}, "Your projects"), h("div.columns.cards", {}, all.map(projectCard))];
-  return isOwner ? h("p.soft", {}, "There are no projects in this folder yet.") : state("page", "No projects", "The project that you were invited to is no longer here.");
+  const where = h("p.soft.small", {}, all.length ? "Each project is one file in " : "No projects yet. Each will be one file in ", h("code", {}, $("content").dataset.path));
+  if (all.length) return [h("h2", {}, "Your projects"), h("div.columns.cards", {}, all.map(projectCard)), isOwner && where];
+  return isOwner ? where : state("page", "No projects", "The project that you were invited to is no longer here.");
 }
 
 const list = h("section.stack");

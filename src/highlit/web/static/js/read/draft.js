@@ -1,11 +1,9 @@
 // The open document, and what the reader has marked on it but not yet decided.
 import { projectName } from "../api.js";
 import { project } from "../classes.js";
-import { overlap } from "./segments.js";
+import { clash, strongest } from "../text.js";
 
 const KEY = `draft:${document.body.dataset.folder}:${projectName}`;
-const MOST_SUGGESTIONS = 6;
-const WEAKEST_SUGGESTION = 0.25;
 
 export const draft = { sheet: null, highlights: [], note: "", pen: null, cursor: null };
 
@@ -32,8 +30,6 @@ addEventListener("pagehide", () => {
   if (sheet?.document.state === "undecided") sessionStorage.setItem(KEY, JSON.stringify({ id: sheet.document.id, highlights, note }));
 });
 
-const clash = (a, b) => a.field === b.field && overlap(a, b);
-
 /** A new highlight swallows those of its label that it touches, and paints over the others. */
 export function mark(span, label = draft.pen, accepted = false) {
   const same = draft.highlights.filter((old) => clash(old, span) && old.label === label);
@@ -48,13 +44,7 @@ export const isMarked = (span) => draft.highlights.some((old) => clash(old, span
 export const amend = (span, values) => update({ highlights: draft.highlights.map((old) => (old === span ? { ...old, ...values } : old)) });
 
 /** The model's strongest evidence that lies clear of the reader's own marks. */
-export function suggestions() {
-  const evidence = draft.sheet?.evidence ?? [];
-  const shown = [];
-  for (const span of evidence) {
-    if (span.weight >= WEAKEST_SUGGESTION * evidence[0].weight && !shown.some((other) => clash(other, span))) shown.push(span);
-  }
-  return shown.slice(0, MOST_SUGGESTIONS).filter((span) => !draft.highlights.some((own) => clash(own, span)));
-}
+export const suggestions = () =>
+  draft.sheet ? strongest(draft.sheet.document, draft.sheet.evidence).filter((span) => !draft.highlights.some((own) => clash(own, span))) : [];
 
 export const accept = (span) => mark(span, span.label, true);

@@ -6,7 +6,7 @@ import { addKeywords } from "../keywords.js";
 import { complain, failure, toast } from "../parts.js";
 import { excerpt } from "../text.js";
 import { drawAttachment } from "./attachment.js";
-import { resetDock } from "./dock.js";
+import { echo, resetDock } from "./dock.js";
 import { begin, draft, update } from "./draft.js";
 import { store, storeLeftovers } from "./outbox.js";
 import { nothingToRead } from "./paper.js";
@@ -25,7 +25,7 @@ const inWords = ({ labels, action }) => labels?.map(named).join(", ") ?? action.
 function show(sheet, marks) {
   if (draft.sheet) replacedAt = performance.now();
   begin(sheet, marks);
-  resetDock(Boolean(sheet), sheet?.document.labels);
+  resetDock(sheet);
   drawAttachment(sheet?.document, reloadSheet);
   $("paper").classList.remove("waiting");
   scrollTo(0, 0);
@@ -75,6 +75,7 @@ async function storeDecision({ sheet: { document: doc }, highlights, note }, dec
     if (!(error instanceof Refusal && error.status === CONFLICT)) throw error;
     return toast(`That ${noun} had just been decided elsewhere, so your decision was not stored.`, true);
   }
+  echo(decision.labels);
   $("undo").title = `Take back “${inWords(decision)}”`;
   const words = highlights.filter((span) => span.keyword).map((span) => excerpt(doc, span));
   if (words.length && decision.labels?.length) await addKeywords(words, decision.labels[0]).catch(complain);
@@ -110,6 +111,8 @@ export function decide(action, details) {
 
 export const undo = () => alone(async () => {
   const entry = await store("undo", {});
+  fill($("last"));
+  $("undo").title = "";
   forgetAsked();
   forgetOffered();
   show(await fetchSheet(entry.id), entry);

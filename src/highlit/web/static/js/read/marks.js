@@ -21,7 +21,7 @@ function pens() {
     return select({ id: "pen", "aria-label": "Pen", onchange: ({ target }) => update({ pen: target.value || null }) }, PEN_NAMES, draft.pen ?? "");
   }
   const pen = (label, index) =>
-    h("button.mini", { id: `pen-${index}`, title: PEN_NAMES[index][1], "aria-pressed": String(label === draft.pen), onclick: () => update({ pen: label }) },
+    h("button.mini", { id: `pen-${index}`, title: PEN_NAMES[index][1], "aria-label": `Pen: ${label ? side(label) : "My reason"}`, "aria-pressed": String(label === draft.pen), onclick: () => update({ pen: label }) },
       h("span.dot", tint(label)), h("span", {}, label ? side(label) : "My reason"));
   return h("div.pens", { role: "group", "aria-label": "Pen" }, PENS.map(pen));
 }

@@ -1,7 +1,7 @@
 // The sheet of paper: the open document, or why there is none.
 import { get, isOwner, pageUrl } from "../api.js";
-import { chips, classes, named, noun, tint } from "../classes.js";
-import { $, fill, h, percent } from "../dom.js";
+import { chips, classes, guess, noun } from "../classes.js";
+import { $, fill, h } from "../dom.js";
 import { state } from "../parts.js";
 import { STATES, looseEnds } from "../progress.js";
 import { article } from "../text.js";
@@ -10,12 +10,11 @@ import { draft, suggestions } from "./draft.js";
 const link = (page, text, style = "") => h(`a.button${style}`, { href: pageUrl(page) }, text);
 
 function standing({ document: doc, prediction }) {
-  const [likeliest, chance] = Object.entries(prediction?.probabilities ?? {}).sort((a, b) => b[1] - a[1])[0] ?? [];
   return [
     doc.labels && chips(doc.labels),
     !["undecided", "decided"].includes(doc.state) && h("span.chip.plain", {}, STATES[doc.state]),
     doc.reason && h("bdi.chip.plain", {}, doc.reason),
-    likeliest && h("span", { id: "prediction" }, h("span.dot", tint(likeliest)), ` Model: ${percent(chance)} `, h("bdi", {}, named(likeliest).toLowerCase())),
+    guess(prediction),
   ];
 }
 

@@ -1,5 +1,7 @@
 // Highlighting with a mouse or a finger.
-import { $ } from "../dom.js";
+import { classes, tint } from "../classes.js";
+import { $, fill, h } from "../dom.js";
+import { side } from "../keywords.js";
 import { spanOf, toPoints } from "../text.js";
 import { accept, draft, mark, unmark } from "./draft.js";
 import { sentences, snap, words } from "./segments.js";
@@ -28,10 +30,10 @@ function selectedSpans() {
     .filter((span) => span.start < span.end);
 }
 
-function markSnapped(spans, pieces) {
+function markSnapped(spans, pieces, label) {
   getSelection().removeAllRanges();
   const snapped = spans.map((span) => snap(pieces(draft.sheet.document[span.field]), span));
-  for (const span of snapped.filter(Boolean)) mark(span);
+  for (const span of snapped.filter(Boolean)) mark(span, label);
 }
 
 function click(target) {
@@ -41,17 +43,24 @@ function click(target) {
 }
 
 export function listenToPointer() {
-  let [touch, pressed, clickTimer, lastSpans] = [false, false, 0, []];
+  let [touch, pressed, clickTimer, lastSpans, anchor] = [false, false, 0, [], null];
   addEventListener("pointerdown", (event) => (touch = event.pointerType !== "mouse"));
 
   addEventListener("mousedown", (event) => {
     pressed = event.button === 0 && $("document").contains(event.target);
+    anchor = null;
     if (event.detail > 1) clearTimeout(clickTimer);
   });
 
+  // Chromium can move the caret instead of selecting when a drag starts between two pixels.
+  addEventListener("mousemove", () => pressed && (anchor ??= [getSelection().anchorNode, getSelection().anchorOffset]));
+
   addEventListener("mouseup", (event) => {
-    if (!pressed || event.altKey) return;
+    if (!pressed) return;
     pressed = false;
+    if (event.altKey) return;
+    const { isCollapsed, focusNode, focusOffset } = getSelection();
+    if (isCollapsed && focusNode && anchor?.[0]?.isConnected) getSelection().setBaseAndExtent(...anchor, focusNode, focusOffset);
     const spans = selectedSpans();
     if (touch) return spans.length || click(event.target);
     if (event.detail > 2) return markSnapped(lastSpans, sentences);
@@ -62,7 +71,8 @@ export function listenToPointer() {
   });
 
   // A finger adjusts its selection in several moves, so a button says when it is done.
-  document.addEventListener("selectionchange", () => ($("mark-selection").hidden = !touch || !selectedSpans().length));
-  $("mark-selection").addEventListener("pointerdown", (event) => (event.preventDefault(), (lastSpans = selectedSpans())));
-  $("mark-selection").addEventListener("click", () => markSnapped(lastSpans, words));
+  document.addEventListener("selectionchange", () => ($("selection-pens").hidden = !touch || !selectedSpans().length));
+  const onpointerdown = (event) => (event.preventDefault(), (lastSpans = selectedSpans()));
+  const pen = (text, label) => h("button.choice", { ...tint(label), onpointerdown, onclick: () => markSnapped(lastSpans, words, label) }, text);
+  fill($("selection-pens"), pen("Highlight"), classes.length <= 2 && classes.map((label) => pen(side(label), label)));
 }

@@ -1,5 +1,6 @@
 // Asking for the next document. The runner-up is kept, to stand in if the model is slow to choose again.
 import { get } from "../api.js";
+import { screening } from "../classes.js";
 import { $ } from "../dom.js";
 
 let [offered, latest] = [[], 0];
@@ -19,7 +20,8 @@ export async function fetchNext() {
 }
 
 export function takeRunnerUp(openId) {
-  const sheet = offered.find(({ document: { id } }) => id !== openId);
+  // In classification every fifth place is a random check, so a document must keep the place it was chosen for.
+  const sheet = (screening ? offered : offered.toReversed()).find(({ document: { id } }) => id !== openId);
   forgetOffered();
   return sheet;
 }

@@ -17,10 +17,8 @@ export const words = (text) => segments(text, "word").filter((piece) => piece.wo
 export const sentences = (text) =>
   segments(/\p{Lu}/u.test(text) ? text : text.replace(/[a-z]/g, (letter) => letter.toUpperCase()), "sentence");
 
-export const overlap = (a, b) => a.start < b.end && b.start < a.end;
-
 /** The span grown or shrunk to the whole pieces that it touches; null if it touches none. */
 export function snap(pieces, span) {
-  const touched = pieces.filter((piece) => overlap(piece, span));
+  const touched = pieces.filter((piece) => piece.start < span.end && span.start < piece.end);
   return touched.length ? { field: span.field, start: touched[0].start, end: touched.at(-1).end } : null;
 }

@@ -3,12 +3,12 @@ import { get, pageUrl } from "../api.js";
 import { screening } from "../classes.js";
 import { $, fill, h, number } from "../dom.js";
 import { keywordEditor } from "../keywords.js";
-import { meter, panel } from "../parts.js";
+import { meter, panel, toast } from "../parts.js";
 import { classCounts, encoderLine, isWorking, looseEnds } from "../progress.js";
 
 const POLL_MS = 1500;
 const MOST_CLASSES = 6;
-let [timer, latest] = [0, 0];
+let [timer, latest, wasSafe] = [0, 0, true];
 
 export const refreshKeywords = panel($("keywords"), keywordEditor);
 
@@ -25,6 +25,8 @@ export async function refreshProgress() {
   if (!progress || isWorking(progress.status)) timer = setTimeout(refreshProgress, POLL_MS);
   if (!progress) return;
   const { status, stopping } = progress;
+  if (stopping?.safe && !wasSafe) toast(stopping.summary);
+  wasSafe = stopping?.safe;
   const counts = classCounts(status);
   const labels = Math.max(1, counts.reduce((sum, { amount }) => sum + amount, 0));
   const done = status.decided / Math.max(1, status.documents);
@@ -33,7 +35,7 @@ export async function refreshProgress() {
     h("p", {}, h("span.figure", { id: "decided" }, number(status.decided)),
       h("span.soft", {}, ` of ${number(status.documents)} ${status.stage === "full_text" ? "full texts " : ""}decided`)),
     meter(counts.map(({ amount, tint }) => ({ share: (done * amount) / labels, tint }))),
-    leading.length > 0 && h("p.row.legend", {}, leading.map(({ name, amount, tint }) => h("span", {}, h("span.dot", tint), ` ${number(amount)} `, h("bdi.soft", {}, name.toLowerCase())))),
+    leading.length > 0 && h("p.row.legend", {}, leading.map(({ name, amount, tint }) => h("span", {}, h("span.dot", tint), ` ${number(amount)} `, h("bdi.soft", {}, screening ? name.toLowerCase() : name)))),
     stopping && verdict(stopping),
     looseEnds(status),
     status.encoder.state !== "off" || status.training ? encoderLine(status, refreshProgress) : null);

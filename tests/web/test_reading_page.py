@@ -1,0 +1,231 @@
+"""Highlighting and deciding in a real browser, also when things go wrong."""
+
+import pytest
+from playwright.sync_api import expect
+
+import highlit
+from highlit.records import Keyword
+
+AWKWARD = (
+    "👩‍👩‍👧 Intro 𝒳.\r\n\r\n<img src=x onerror=alert(1)> "
+    "The pills 🎉 cured migraine quickly. 头痛药物很有效。 Done here."
+)
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture
+def project(folder):
+    def make(*texts, title="", task="screen", **settings):
+        with highlit.Project.create(folder / "review.highlit", task=task, **settings) as made:
+            made.add(
+                [{"id": f"r/{i}", "title": title, "text": text} for i, text in enumerate(texts)],
+                deduplicate=False,
+            )
+
+    return make
+
+
+def stored(entry, text):
+    return {(text[span.start : span.end], span.label) for span in entry.highlights}
+
+
+def test_offsets_hold_after_emoji_and_line_ends_and_markup_stays_text(project, serve, tab):
+    project(AWKWARD, title="<b>Bold</b> & <script>alert(1)</script>")
+    server = serve()
+    me = tab(server.page())
+    me.read()
+    assert me.page.locator("[data-field=text]").text_content() == AWKWARD
+    expect(me.document.locator("img, b, script")).to_have_count(0)
+    me.drag("cured migraine")
+    me.page.mouse.dblclick(*me.points("pills")[0])
+    me.button("Pen: Against").click()
+    me.page.mouse.click(*me.points("Done")[0], click_count=3)
+    me.page.mouse.dblclick(*me.points("Intro")[0])
+    me.expect_marks("Intro", "pills", "cured migraine", "Done here.")
+    me.document.locator("mark").first.click()
+    me.expect_marks("pills", "cured migraine", "Done here.")
+    me.decide("r")
+    assert stored(server.log()[0], AWKWARD) == {
+        ("pills", None),
+        ("cured migraine", None),
+        ("Done here.", "irrelevant"),
+    }
+    me.page.keyboard.press("u")
+    me.expect_marks("pills", "cured migraine", "Done here.")
+    me.page.goto(server.page("library"))
+    expect(me.page.locator(".entry")).to_contain_text("<b>Bold</b>")
+    expect(me.page.locator("main img, main b")).to_have_count(0)
+
+
+def test_right_to_left_text_on_a_phone_by_touch(project, serve, tab):
+    text = "التمارين الرياضية تحسن جودة النوم لدى البالغين"
+    project(text, title="دراسة عشوائية")
+    server = serve()
+    me = tab(server.page(), **PHONE)
+    me.read()
+    prose = me.page.locator("[data-field=text]")
+    expect(prose).to_have_css("direction", "rtl")
+    me.page.touchscreen.tap(*me.points("النوم")[0])
+    # A long press belongs to the phone's system; what the page sees of it is a selection.
+    prose.evaluate("node => getSelection().setBaseAndExtent(node.firstChild, 24, node.firstChild, 30)")
+    me.button("Against").tap()
+    me.expect_marks("جودة النوم")
+    for key in ("h", "ArrowLeft", "Enter"):
+        me.page.keyboard.press(key)
+    me.expect_marks("عشوائية", "جودة النوم")
+    me.document.locator("mark").first.tap()
+    me.audit()
+    me.button("Relevant").tap()
+    expect(me.document).to_contain_text("Nothing left to read")
+    assert stored(server.log()[0], text) == {("جودة النوم", "irrelevant")}
+
+
+def test_suggestions_are_accepted_as_such_and_can_be_switched_off(review, serve, tab):
+    server = serve()
+    me = tab(server.page())
+    me.read()
+    suggested = me.document.locator(".suggested").all_text_contents()
+    assert suggested
+    me.page.keyboard.press("a")
+    me.expect_marks(*suggested)
+    me.decide("r")
+    assert [span.accepted for span in server.log()[0].highlights] == [True] * len(suggested)
+    me.page.keyboard.press("e")
+    expect(me.page.locator(".suggested, .guess")).to_have_count(0)
+    me.page.reload()
+    me.decide("i")
+    expect(me.page.locator(".suggested, .guess")).to_have_count(0)
+
+
+def test_a_highlight_becomes_a_keyword_in_one_click(project, serve, tab):
+    project("Tests on zebrafish and hamsters.", "More zebrafish and hamsters.")
+    server = serve()
+    me = tab(server.page())
+    me.read()
+    me.drag("hamsters")
+    me.button("Keyword").click()
+    me.button("Pen: Against").click()
+    me.drag("zebrafish")
+    me.button("Keyword").last.click()
+    expect(me.document.locator(".keyword")).to_have_text(["zebrafish"])
+    me.decide("r")
+    expect(me.page.locator("#keywords li")).to_have_text(["zebrafish", "hamsters"])
+    assert server.parts.workspace.project("review").keywords() == [
+        Keyword("zebrafish", "irrelevant"),
+        Keyword("hamsters", "relevant"),
+    ]
+
+
+def test_only_a_doi_or_a_web_address_becomes_a_link(folder, serve, tab):
+    with highlit.Project.create(folder / "review.highlit", task="screen") as made:
+        made.add(
+            [
+                {"id": "doi", "title": "First", "doi": "https://doi.org/10.1000/a#b<c>", "url": ""},
+                {"id": "script", "title": "Second", "doi": "", "url": "javascript:alert(1)"},
+            ]
+        )
+    server = serve()
+    me = tab(server.page("read?id=doi"))
+    expect(me.document.get_by_role("link")).to_have_attribute("href", "https://doi.org/10.1000/a%23b%3Cc%3E")
+    me.page.goto(server.page("read?id=script"))
+    me.read()
+    expect(me.document.get_by_role("link")).to_have_count(0)
+
+
+def test_several_of_many_classes(project, serve, tab):
+    names = [f"topic {letter}" for letter in "abcdefghijkl"]
+    project("One text.", "Another text.", task="classify", labels=names, multilabel=True)
+    server = serve()
+    me = tab(server.page())
+    me.decide("2", "/", "k", "Enter", "Enter")
+    me.audit()
+    me.decide("Enter")
+    assert [entry.labels for entry in server.log()] == [("topic b", "topic k"), ()]
+
+
+def test_a_double_or_held_key_decides_one_document(review, serve, tab):
+    server = serve()
+    me = tab(server.page())
+    first = me.read()
+    # Pressed again the moment that the next document appears.
+    me.document.evaluate(
+        """node => new MutationObserver((_, observer) => {
+          observer.disconnect();
+          setTimeout(() => node.dispatchEvent(new KeyboardEvent("keydown", { key: "i", bubbles: true })));
+        }).observe(node, { attributeFilter: ["data-id"] })"""
+    )
+    me.page.keyboard.down("r")
+    me.expect_after(first)
+    second = me.read()
+    me.page.keyboard.down("r")
+    me.page.keyboard.up("r")
+    assert me.decide("s") == second
+    assert [(entry.id, entry.action) for entry in server.log()] == [(first, "label"), (second, "skip")]
+
+
+def test_a_decision_outlasts_the_server_and_the_tab(review, serve, tab):
+    server = serve()
+    me = tab(server.page())
+    me.expects_refusals = True
+    banner = me.page.locator("#connection")
+    first = me.read()
+    server.stop()
+    me.page.keyboard.press("r")
+    expect(banner).to_contain_text("Your decision is kept")
+    server.start()
+    expect(banner).to_be_hidden()
+    me.expect_after(first)
+
+    second = me.read()
+    server.stop()
+    me.page.keyboard.press("i")
+    expect(banner).to_contain_text("Your decision is kept")
+    me.page.close()
+    server.start()
+    assert tab(server.page(), beside=me).id not in (first, second)
+    assert [(entry.id, entry.labels) for entry in server.log()] == [
+        (first, ("relevant",)),
+        (second, ("irrelevant",)),
+    ]
+
+
+def test_a_lost_answer_stores_once_and_a_refusal_keeps_the_marks(review, serve, tab):
+    server = serve()
+    me = tab(server.page())
+    me.expects_refusals = True
+    me.page.route("**/decisions", lambda route: (route.fetch(), route.abort()), times=1)
+    first = me.decide("r")
+    assert [entry.id for entry in server.log()] == [first]
+
+    second = me.read()
+    me.page.route(
+        "**/decisions", lambda route: route.fulfill(status=507, json={"detail": "The disk is full."}), times=1
+    )
+    for key in ("h", "Enter", "i"):
+        me.page.keyboard.press(key)
+    expect(me.toast).to_have_text("The disk is full.")
+    assert me.decide("i") == second
+    assert len(server.log()) == 2 and len(server.log()[1].highlights) == 1
+
+
+def test_a_slow_model_does_not_hold_up_the_reader(review, serve, tab):
+    me = tab(serve().page())
+    me.read()
+    held = []
+    me.page.route("**/next*", lambda route: held.append(route))
+    assert me.decide("r") != me.read()
+    assert len(held) == 1
+
+
+def test_two_tabs_stay_consistent(review, serve, tab):
+    server = serve()
+    one = tab(server.page())
+    other, elsewhere = tab(server.page(), beside=one), tab(server.page())
+    elsewhere.expects_refusals = True
+    assert one.read() == other.read() == elsewhere.read()
+    first = one.decide("r")
+    other.expect_after(first)
+    expect(other.page.locator("#decided")).to_have_text("1")
+    assert elsewhere.decide("i") == first
+    expect(elsewhere.toast).to_contain_text("decided elsewhere")
+    assert [entry.labels for entry in server.log()] == [("relevant",)]
