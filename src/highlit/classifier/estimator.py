@@ -92,6 +92,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             ),
             descriptions={str(label): text for label, text in descriptions.items()},
             multilabel=multilabel,
+            stratified=True,
         )
         pool = [] if unlabelled is None else inputs.records(unlabelled)
         loop = Loop(Corpus(records + pool), self.method, self._query, self._seed(), self.options)

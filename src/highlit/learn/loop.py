@@ -9,7 +9,7 @@ import numpy as np
 
 from highlit.learn import methods, query
 from highlit.learn.protocol import Choosy, Floats, Learner, Lesson, Rows, Topical, Wordy
-from highlit.learn.ranking import best
+from highlit.learn.ranking import best, shuffled
 from highlit.records import RELEVANT, Evidence
 from highlit.text.corpus import Corpus
 from highlit.text.tokens import WORD
@@ -70,9 +70,7 @@ class Loop:
             and (self.query == "auto" or one_class or self._stand_in)
         ):
             return self.learner.choose(self.corpus, candidates, count)
-        ties = self.corpus.feature(
-            ("ties", self.seed), lambda: np.random.default_rng(self.seed).random(len(self.corpus))
-        )
+        ties = shuffled(self.corpus, self.seed)
         return candidates[best(self._scores(candidates, one_class), count, ties[candidates])]
 
     def probabilities(self, rows: Rows | None = None) -> Floats:

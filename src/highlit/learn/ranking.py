@@ -3,6 +3,7 @@
 import numpy as np
 
 from highlit.learn.protocol import Floats, Rows
+from highlit.text.corpus import Corpus
 
 
 def best(scores: Floats, count: int, ties: Floats | None = None) -> Rows:
@@ -12,3 +13,8 @@ def best(scores: Floats, count: int, ties: Floats | None = None) -> Rows:
         return np.zeros(0, int)
     top = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return top[np.lexsort((top if ties is None else ties[top], -scores[top]))[:count]]
+
+
+def shuffled(corpus: Corpus, seed: int) -> Floats:
+    """A fixed random number for each row, to break ties and draw samples by."""
+    return corpus.feature(("shuffled", seed), lambda: np.random.default_rng([seed, 1]).random(len(corpus)))

@@ -1,28 +1,44 @@
 """Okapi BM25, which ranks records by a query before any is labelled."""
 
-from collections import Counter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
 
+from highlit.text import ngrams, tfidf
 from highlit.text.corpus import Corpus
-from highlit.text.ngrams import full_text
-from highlit.text.tokens import WORD
+from highlit.text.tokens import stop_words
 
 
 def bm25(corpus: Corpus, query: str, k1: float = 1.5, b: float = 0.75) -> NDArray[np.float64]:
     """Each record's score on title and text, without stop words."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    def bag(text: str) -> Counter[str]:
-        return Counter(word for word in WORD.findall(text.lower()) if word not in ENGLISH_STOP_WORDS)
-
-    terms = list(bag(query))
-    bags = (bag(full_text(record)) for record in corpus.records)
-    table = np.array([[own.total(), *(own[term] for term in terms)] for own in bags], float)
-    lengths, frequencies = np.split(table.reshape(len(corpus), 1 + len(terms)), [1], axis=1)
-    found_in = np.count_nonzero(frequencies, axis=0)
+    features = tfidf.of(corpus)
+    stops = _words(features, " ".join(stop_words()))
+    terms = np.setdiff1d(_words(features, query), stops)
+    lengths = corpus.feature("lengths", lambda: _lengths(features, stops))
+    found_in, counts = features.tfidf.found_in[terms], _counts(features, terms)
     rarity = np.log((len(corpus) - found_in + 0.5) / (found_in + 0.5))
-    return np.asarray(
-        frequencies / (frequencies + k1 * (1 - b + b * lengths / max(lengths.mean(), 1))) @ rarity
+    counts.data /= counts.data + k1 * (1 - b + b * lengths[counts.row] / max(lengths.mean(), 1))
+    return np.asarray(counts.tocsr() @ rarity)
+
+
+def _words(features: tfidf.Features, text: str) -> NDArray[Any]:
+    columns = ngrams.counts([text]).indices
+    places = features.tfidf.places(columns[columns < ngrams.WORD_COLUMNS])
+    return places[places >= 0]
+
+
+def _counts(features: tfidf.Features, words: NDArray[Any]) -> coo_array:
+    """How often each word is in each record, worked back from its weight."""
+    counts = features.words[:, words].tocoo()
+    counts.data = np.rint(
+        np.exp(counts.data * features.norms[counts.row] / features.tfidf.rarity[words][counts.col] - 1)
     )
+    return counts
+
+
+def _lengths(features: tfidf.Features, stops: NDArray[Any]) -> NDArray[Any]:
+    words = np.setdiff1d(np.arange(features.words.shape[1]), stops)
+    parts = np.array_split(words, 1 + features.words.nnz // 10_000_000)
+    return np.asarray(sum(_counts(features, part).sum(axis=1) for part in parts))

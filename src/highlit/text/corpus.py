@@ -33,8 +33,8 @@ class Corpus:
 
     @property
     def encoder(self) -> str | None:
-        """The deep encoder in use."""
-        return self.deep.model if self.deep else None
+        """The deep encoder that has read every record."""
+        return self.deep.model if self.deep and self.deep.complete else None
 
     def chunks(self, size: int) -> Iterator[Sequence[Record]]:
         return (self.records[start : start + size] for start in range(0, len(self), size))
@@ -70,7 +70,7 @@ class Corpus:
         model = resolve(encoder, self.records)
         if model is None or not len(self):
             return False
-        if not (self.deep and self.deep.model == model and self.deep.complete):
+        if self.encoder != model:
             if (found := deep.cached(self, model)) is None:
                 return False
             self.deep = found

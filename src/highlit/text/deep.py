@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from highlit.records import Progress, Record
-from highlit.text import encoder
+from highlit.text import cache, encoder
 from highlit.text.sentences import passages
 from highlit.text.vector_cache import Vector
 
@@ -20,35 +20,40 @@ if TYPE_CHECKING:
 CHUNK = (
     1500  # passages encoded at a time: enough to fill batches of equal length, few enough to show progress
 )
+FIRST_USE = 1000  # records
 
 
 @dataclass(frozen=True, eq=False)
 class DeepVectors:
-    """Each record's mean passage vector; the rows that are not `ready` are zero."""
+    """Each record's mean passage vector, of which the rows that are not `ready` are still to come."""
 
     model: str
     means: NDArray[np.float16]
     ready: NDArray[np.bool_]
 
-    @property
+    @cached_property
     def complete(self) -> bool:
         return bool(self.ready.all())
 
 
 def cached(corpus: "Corpus", model: str) -> DeepVectors | None:
+    """The corpus's vectors, if every one has been computed before."""
     store, means = encoder.vector_cache(model), []
+    if corpus.key and (saved := cache.load(f"{store.name} {corpus.key}", ["means"])):
+        return DeepVectors(model, saved["means"], np.ones(len(corpus), bool))
     for records in corpus.chunks(200):
         texts = list(map(_texts, records))
         known = store.get([text for own in texts for text in own])
         if any(text not in known for own in texts for text in own):
             return None
         means.append(_means(texts, known))
-    return DeepVectors(model, np.concatenate(means), np.ones(len(corpus), bool))
+    return _finished(corpus, model, np.concatenate(means))
 
 
 def encode_all(
     corpus: "Corpus", model: str, order: Iterable[int] | None, progress: Progress | None, mapper: "Mapper"
 ) -> Iterator[DeepVectors]:
+    """Yields the vectors so far each time that their number has doubled, so that they help before the end."""
     store = encoder.vector_cache(model)
     waiting: deque[tuple[dict[int, list[str]], dict[str, Vector], list[str]]] = deque()
 
@@ -59,7 +64,7 @@ def encode_all(
             waiting.append((chunk, known, [text for text in texts if text not in known]))
             yield waiting[-1][2]
 
-    means, ready = None, np.zeros(len(corpus), bool)
+    means, ready, enough = None, np.zeros(len(corpus), bool), FIRST_USE
     if progress:
         progress(0, len(corpus))
     for vectors in mapper(partial(encoder.compute, model), unknown_texts()):
@@ -68,10 +73,20 @@ def encode_all(
         own = _means(list(chunk.values()), known | fresh)
         means = np.zeros((len(corpus), own.shape[1]), np.float16) if means is None else means
         means[list(chunk)], ready[list(chunk)] = own, True
-        if ready.all():
+        done = np.count_nonzero(ready)
+        if done == len(corpus):
+            yield _finished(corpus, model, means)
+        elif done >= enough:
             yield DeepVectors(model, means, ready.copy())
+            enough = 2 * int(done)
         if progress:
-            progress(int(ready.sum()), len(corpus))
+            progress(int(done), len(corpus))
+
+
+def _finished(corpus: "Corpus", model: str, means: NDArray[np.float16]) -> DeepVectors:
+    if corpus.key:
+        cache.save(f"{encoder.vector_cache(model).name} {corpus.key}", {"means": means})
+    return DeepVectors(model, means, np.ones(len(corpus), bool))
 
 
 def _chunks(records: Sequence[Record], first: Iterable[int]) -> Iterator[dict[int, list[str]]]:

@@ -22,6 +22,8 @@ _LOADING = Lock()
 
 def encode(model: str, texts: Sequence[str]) -> NDArray[np.float16]:
     """A unit vector for each text. The model is loaded only if some text is not in the cache."""
+    if not texts:
+        return compute(model, texts)
     store = vector_cache(model)
     known = store.get(texts)
     if missing := [text for text in dict.fromkeys(texts) if text not in known]:

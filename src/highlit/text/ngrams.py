@@ -1,6 +1,7 @@
 """Counts of words and word pairs, hashed to columns that mean the same in every corpus."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ COLUMNS = WORD_COLUMNS + (1 << PAIR_BITS)
 
 _BASE = 0x01000193
 _MIX = np.uint32(0x9E3779B1)
+_USUAL = 1 << 19  # characters in a batch of texts
 _UNKNOWN, _GAP, _LETTER, _ALONE = range(4)
 _KINDS = np.zeros(0x110000, np.uint8)  # filled in as characters are met
 
@@ -43,7 +45,7 @@ def counts(texts: Sequence[str]) -> csr_array:
     cells, totals = np.unique(cells, return_counts=True)
     pointers = np.searchsorted(cells, np.arange(len(texts) + 1) << 32).astype(np.int32)
     return csr_array(
-        (totals.astype(np.float32), cells.astype(np.int32), pointers), shape=(len(texts), COLUMNS)
+        (totals.clip(max=255).astype(np.uint8), cells.astype(np.int32), pointers), shape=(len(texts), COLUMNS)
     )
 
 
@@ -60,10 +62,18 @@ def _bounds(codes: Ints) -> tuple[Ints, Ints]:
 
 def _hashes(codes: Ints, starts: Ints, ends: Ints) -> NDArray[np.uint32]:
     """Polynomial hashes modulo 2³², each from the difference of two running sums."""
-    rising, falling = (
-        np.cumprod(np.full(len(codes), base, np.uint32), dtype=np.uint32)
-        for base in (_BASE, pow(_BASE, -1, 1 << 32))
-    )
-    running = np.cumsum(codes * rising, dtype=np.uint32)
+    rising, falling = _powers(len(codes)) if len(codes) > _USUAL else _usual_powers()
+    running = np.cumsum(codes * rising[: len(codes)], dtype=np.uint32)
     hashes = (running[ends - 1] - running[starts - 1]) * falling[starts] * _MIX
     return np.asarray((hashes ^ hashes >> 15) * _MIX)
+
+
+def _powers(count: int) -> NDArray[np.uint32]:
+    """The powers of the base, and those of its inverse."""
+    bases = np.array([[_BASE], [pow(_BASE, -1, 1 << 32)]], np.uint32)
+    return np.cumprod(np.broadcast_to(bases, (2, count)), axis=1, dtype=np.uint32)
+
+
+@cache
+def _usual_powers() -> NDArray[np.uint32]:
+    return _powers(_USUAL)

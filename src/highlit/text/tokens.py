@@ -1,6 +1,7 @@
 """Words, with their offsets."""
 
 import re
+from functools import cache
 
 Span = tuple[int, int]
 
@@ -16,3 +17,10 @@ WORD = re.compile(rf"[{UNSPACED}{_EMOJI}]|(?:[^\W_{UNSPACED}]+|[{_MARKS}])++")
 
 def words(text: str) -> list[Span]:
     return [hit.span() for hit in WORD.finditer(text)]
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from highlit.text import cache
 
 Vector = NDArray[np.float16]
+MOST_BYTES = 16 << 30  # room for two million abstracts; past it, nothing more is kept
 _BATCH = 900  # under SQLite's limit on parameters
 
 
@@ -36,7 +37,9 @@ class VectorCache:
 
     def put(self, vectors: dict[str, Vector]) -> None:
         rows = [(_hash(text), vector.tobytes()) for text, vector in vectors.items()]
-        self._run("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+        path = cache.folder() / self.name
+        if rows and not (path.exists() and path.stat().st_size > MOST_BYTES):
+            self._run("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
 
     def _run(self, sql: str, parameters: Iterable[Sequence[Any]]) -> list[Any]:
         path = cache.folder() / self.name

@@ -1,0 +1,90 @@
+"""What the screening model knows of the records before any is read."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from highlit.learn.protocol import Floats, Rows
+from highlit.records import Record
+from highlit.text import tfidf
+from highlit.text.corpus import Corpus
+from highlit.text.deep import DeepVectors
+from highlit.text.embedding import embed, of_rows, unit
+
+DEEP = np.float32(0.38)  # the length of a record's vector, beside n-grams of length one
+SAMPLE = 1000
+IN_MEMORY = 200_000  # records whose centred vectors are kept
+ROUGH_WORDS = 400
+
+
+class Pile:
+    def __init__(self, corpus: Corpus, deep: DeepVectors | None) -> None:
+        self.corpus, self.deep, self.features = corpus, deep, tfidf.of(corpus)
+        self.encoder = deep.model if deep else None
+        ready = np.flatnonzero(deep.ready) if deep else None
+        self.centre = (
+            deep.means[ready[:: 1 + len(ready) // 10_000]].mean(axis=0, dtype=np.float32)
+            if deep and ready is not None
+            else np.zeros(0, np.float32)
+        )
+        self._kept = self._vectors(np.arange(len(corpus))) if len(corpus) <= IN_MEMORY else None
+        rows = np.arange(0, len(corpus), 1 + len(corpus) // SAMPLE)
+        self.sample, self.sample_vectors = self.features.rows[rows], self.vectors(rows)
+        typical = self.sample @ self.features.centre
+        self.typical_spread = max(float(typical.std()), 1e-4)
+        self._typical = (typical - typical.mean()) / self.typical_spread
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        latest: list[Self] = corpus.feature("pile", list)
+        if not latest or latest[0].deep is not corpus.deep:
+            latest[:] = [cls(corpus, corpus.deep)]
+        return latest[0]
+
+    def vectors(self, rows: Rows) -> Floats:
+        """Centred on the pile. A record that the encoder has not read yet is at the centre."""
+        return self._vectors(rows) if self._kept is None else self._kept[rows]
+
+    def all_times(self, direction: Floats) -> Floats:
+        if self._kept is not None:
+            return self._kept @ direction
+        parts = np.array_split(np.arange(len(self.corpus)), len(self.corpus) // 10_000)
+        return np.concatenate([self._vectors(rows) @ direction for rows in parts])
+
+    def text_vector(self, texts: Sequence[str]) -> Floats:
+        return unit(embed(self.encoder, texts).mean(axis=0) - self.centre)
+
+    def spread(self, direction: Floats) -> float:
+        """How far scores along it differ. A rare word may be missing from the sample, hence the floor."""
+        return max(float((self.sample @ direction).std()), 0.003 * float(direction.max()), 1e-6)
+
+    def overlap(self, scores: Floats) -> float:
+        """How much the sample's scores rise with one standard deviation of being typical."""
+        return float(scores @ self._typical) / len(scores)
+
+    def rough_scores(self, weights: Floats) -> Floats:
+        """Scores from just the words that move them most, which touches a small part of a large pile."""
+        weights = weights[: self.features.words.shape[1]]
+        count = min(ROUGH_WORDS, len(weights) - 1)
+        top = np.argpartition(-np.abs(weights) * self._sway, count)[:count]
+        return np.asarray(self.features.words[:, top] @ weights[top])
+
+    @cached_property
+    def _sway(self) -> Floats:
+        """How much each word's feature varies; words in most records are slow to read and tell little."""
+        own = self.features.tfidf
+        share = (own.found_in / own.size)[: self.features.words.shape[1]]
+        return np.asarray(own.rarity[: len(share)] * np.sqrt(share * (1 - share)) * (share < 0.3), np.float32)
+
+    def _vectors(self, rows: Rows) -> Floats:
+        if self.deep is None:
+            return np.zeros((len(rows), 0), np.float32)
+        return np.asarray(DEEP * unit(self.deep.means[rows] - self.centre) * self.deep.ready[rows, None])
+
+
+def record_vectors(encoder: str, centre: Floats, records: Sequence[Record]) -> Floats:
+    """As `Pile.vectors`, for records from elsewhere."""
+    means = [own.mean(axis=0) for own in of_rows(Corpus(records), encoder, range(len(records)))]
+    return np.asarray(DEEP * unit(np.array(means, np.float16) - centre))

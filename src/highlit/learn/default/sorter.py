@@ -1,0 +1,170 @@
+"""The default model for classification."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from highlit.learn.default import calibration, variety, words
+from highlit.learn.default.head import Linear, Points
+from highlit.learn.default.space import Space, working_set
+from highlit.learn.default.teaching import NGRAMS, Teaching
+from highlit.learn.protocol import Floats, Lesson, Rows, State
+from highlit.learn.ranking import best
+from highlit.records import Evidence, Record
+from highlit.text import ngrams, tfidf
+from highlit.text.corpus import Corpus
+from highlit.text.embedding import embed, unit
+from highlit.text.sentences import passages
+from highlit.text.tfidf import Tfidf
+
+CHUNK = 500
+MOST_KNOWN = 2000  # examples remembered, so as not to ask for their like again
+MOST_SENTENCES = 3
+
+
+@dataclass(eq=False)
+class Sorter:
+    """`logits` works on the document's vector in `space`, and on the n-gram features in `used`."""
+
+    classes: Sequence[str]
+    multilabel: bool
+    seed: int
+    struck: Sequence[str]
+    tfidf: Tfidf
+    used: Rows
+    known: Floats
+    space: Space
+    logits: Linear
+    corpus: Corpus | None = None
+
+    @classmethod
+    def fitted(cls, corpus: Corpus, lesson: Lesson, seed: int) -> Self:
+        teaching = Teaching(corpus, lesson, seed)
+        known = teaching.vectors[-MOST_KNOWN:]
+        return cls(
+            lesson.classes,
+            lesson.multilabel,
+            seed,
+            teaching.struck,
+            teaching.tfidf,
+            teaching.used,
+            known,
+            teaching.space,
+            teaching.logits(),
+            corpus,
+        )
+
+    def predict_proba(self, corpus: Corpus, rows: Rows | None = None) -> Floats:
+        rows = np.arange(len(corpus)) if rows is None else np.asarray(rows, int)
+        parts = np.array_split(rows, 1 + len(rows) // CHUNK)
+        return np.concatenate([self._chances(self._points(corpus, part)) for part in parts])
+
+    def choose(self, corpus: Corpus, candidates: Rows, count: int) -> Rows:
+        """Documents that are typical, unlike those read, and hard for the model: at first a varied sample."""
+        rows = working_set(corpus, candidates, self.seed, at_least=count)
+        points = self._points(corpus, rows)
+        doubt = self._doubt(self._chances(points)).astype(np.float32) + np.float32(1e-6)
+        if len(rows) > 3000:
+            return rows[best(doubt, count)]
+        return rows[variety.herd(points.dense, self.known, doubt, min(count, len(rows)))]
+
+    def explain(self, corpus: Corpus, row: int) -> list[Evidence]:
+        """Whole sentences of a long document, and words of a short one."""
+        record, chances = corpus.records[row], self.predict_proba(corpus, np.array([row]))[0]
+        if not len(chances):
+            return []
+        predicted = np.union1d(np.flatnonzero(chances >= 0.5), [chances.argmax()])
+        explain = self._sentences if len(passages(record)) > MOST_SENTENCES else self._words
+        found = [
+            evidence
+            for column in predicted
+            for evidence in explain(record, self._for(column), self.classes[column])
+        ]
+        return sorted(found, key=lambda evidence: -evidence.weight)
+
+    def top_words(self, corpus: Corpus, count: int) -> dict[str, list[tuple[str, float]]]:
+        """A word counts by its own push towards the class, and by how common it is."""
+        found = words.vocabulary(corpus)
+        if not (known := [word for word in found if word not in self.struck]):
+            return {label: [] for label in self.classes}
+        points = corpus.feature(
+            ("words", self.space.encoder, *known), lambda: embed(self.space.encoder, known)
+        )
+        common = np.log1p([found[word] for word in known]) ** 0.5
+        return {
+            label: words.leading(known, self._pushes(known, points, self._for(column)) * common, count)
+            for column, label in enumerate(self.classes)
+        }
+
+    def state(self) -> State:
+        own = {name: getattr(self, name) for name in _STATE}
+        return own | self.tfidf.state() | vars(self.space) | vars(self.logits)
+
+    @classmethod
+    def restored(cls, state: State) -> Self:
+        space, logits = (
+            {name: state[name] for name in kind.__dataclass_fields__} for kind in (Space, Linear)
+        )
+        own = {name: state[name] for name in _STATE}
+        return cls(**own, tfidf=Tfidf.restored(state), space=Space(**space), logits=Linear(**logits))
+
+    def _points(self, corpus: Corpus, rows: Rows) -> Points:
+        if corpus is self.corpus:
+            sparse = tfidf.of(corpus).rows[rows]
+        else:
+            sparse = self.tfidf([ngrams.full_text(corpus.records[row]) for row in rows])
+        return Points(NGRAMS * sparse[:, self.used], self.space.documents(self.space.passages(corpus, rows)))
+
+    def _chances(self, points: Points) -> Floats:
+        logits = self.logits(points).astype(float)
+        return (
+            calibration.sigmoid(logits)
+            if self.multilabel or not self.classes
+            else calibration.softmax(logits)
+        )
+
+    def _doubt(self, chances: Floats) -> Floats:
+        if len(self.classes) < 2 or not len(self.known):
+            return np.ones(len(chances))
+        if self.multilabel:
+            return np.asarray((1 - np.abs(2 * chances - 1)).max(axis=1))
+        second, first = np.partition(chances, -2, axis=1)[:, -2:].T
+        return np.asarray(1 - first + second)
+
+    def _for(self, column: int) -> Linear:
+        """The logit of one class, against the others where they exclude it."""
+        count = len(self.classes)
+        return self.logits @ (np.eye(count)[column] - (0 if self.multilabel or count == 1 else 1 / count))
+
+    def _pushes(self, texts: Sequence[str], vectors: Floats, logit: Linear) -> Floats:
+        """How far each word pushes the logit, beside the other words."""
+        pushes = unit(vectors - vectors.mean(axis=0)) @ logit.dense
+        return np.asarray(pushes + NGRAMS * self.tfidf(texts)[:, self.used] @ logit.sparse)
+
+    def _words(self, record: Record, logit: Linear, label: str) -> list[Evidence]:
+        own = words.words_of(record)
+        texts = [word.text for word in own]
+        if not texts:
+            return []
+        pushes = self._pushes(texts, embed(self.space.encoder, texts), logit)
+        pushes *= np.array([text not in self.struck for text in texts])
+        if (telling := np.array(list(map(words.is_telling, texts))) & (pushes > 0)).any():
+            pushes *= telling
+        return words.strongest(record, own, pushes, label, 0.6 * pushes.max())
+
+    def _sentences(self, record: Record, logit: Linear, label: str) -> list[Evidence]:
+        own, vectors = passages(record), self.space.passages(Corpus([record]), [0])
+        shares = vectors.attention(self.space.salience).data
+        length = np.linalg.norm(shares @ vectors.vectors - self.space.centre)
+        pushes = shares * ((vectors.vectors - self.space.centre) @ logit.dense) / max(float(length), 1e-6)
+        pushes += NGRAMS * self.tfidf([p.text for p in own])[:, self.used] @ logit.sparse / len(own) ** 0.5
+        return [
+            Evidence(own[i].start, own[i].end, own[i].field, own[i].text, label, float(pushes[i]))
+            for i in best(pushes, MOST_SENTENCES)
+            if pushes[i] > max(words.FAINT * pushes.max(), 0)
+        ]
+
+
+_STATE = ("classes", "multilabel", "seed", "struck", "used", "known")

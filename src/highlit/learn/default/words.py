@@ -1,0 +1,75 @@
+"""The model's reasons, in words."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from highlit.learn.protocol import Floats
+from highlit.learn.ranking import best
+from highlit.records import FIELDS, Evidence, Field, Record
+from highlit.text import ngrams
+from highlit.text.corpus import Corpus
+from highlit.text.tokens import WORD, stop_words
+
+MOST_SPANS = 6
+FAINT = 0.4  # evidence weaker than this share of the strongest is not shown
+_SAMPLE, _VOCABULARY = 1000, 1500
+
+
+class Word(NamedTuple):
+    field: Field
+    start: int
+    end: int
+    text: str
+
+
+def words_of(record: Record) -> list[Word]:
+    return [
+        Word(field, *hit.span(), hit[0].lower())
+        for field in FIELDS
+        for hit in WORD.finditer(getattr(record, field))
+    ]
+
+
+def strongest(
+    record: Record, words: Sequence[Word], weights: Floats, label: str, bar: float
+) -> list[Evidence]:
+    """The words whose weight reaches the bar, with neighbours joined into phrases, strongest first."""
+    spans: list[tuple[Field, int, int, float]] = []
+    for i in np.flatnonzero((weights >= bar) & (weights > 0)):
+        field, start, end, _ = words[i]
+        weight = float(weights[i])
+        if (
+            spans
+            and spans[-1][0] == field
+            and not getattr(record, field)[spans[-1][2] : start].strip(" -'’`")
+        ):
+            _, start, _, before = spans.pop()
+            weight += before
+        spans.append((field, start, end, weight))
+    spans.sort(key=lambda span: -span[3])
+    return [
+        Evidence(a, b, field, getattr(record, field)[a:b], label, w) for field, a, b, w in spans[:MOST_SPANS]
+    ]
+
+
+def is_telling(word: str) -> bool:
+    """Whether a word can mean something to a person when shown alone."""
+    return word not in stop_words() and not word.isdigit() and (len(word) > 1 or not word.isascii())
+
+
+def vocabulary(corpus: Corpus, rows: Sequence[int] = ()) -> Counter[str]:
+    """The commonest words of a sample of the corpus and of the given rows, by the documents that hold them."""
+
+    def count(rows: Sequence[int]) -> Counter[str]:
+        texts = (ngrams.full_text(corpus.records[row]).lower() for row in rows[:: 1 + len(rows) // _SAMPLE])
+        found = Counter(word for text in texts for word in dict.fromkeys(WORD.findall(text)))
+        return Counter(dict([(w, n) for w, n in found.most_common() if is_telling(w)][:_VOCABULARY]))
+
+    return corpus.feature("vocabulary", lambda: count(range(len(corpus)))) + count(rows)
+
+
+def leading(words: Sequence[str], weights: Floats, count: int) -> list[tuple[str, float]]:
+    return [(words[i], float(weights[i])) for i in best(weights, count) if weights[i] > 0]
