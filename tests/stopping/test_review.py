@@ -113,6 +113,15 @@ def test_an_empty_review_is_not_safe_and_a_fully_read_one_is():
     assert (verdict.safe, verdict.at_most_left, verdict.estimated_left) == (True, 0, 0)
 
 
+def test_there_is_no_estimate_until_the_rate_of_finds_has_fallen():
+    rows = np.arange(2000)
+    screening = Screening((rows < 100) & (rows % 4 == 0), -rows, draw_lots(0, rows))
+    screening.step(100)
+    assert "too early to estimate" in screening.review().verdict(TARGET).summary
+    screening.step(100)
+    assert screening.review().verdict(TARGET).estimated_left < 10
+
+
 def test_the_estimate_is_near_the_truth_for_a_useless_model():
     ratios = []
     for seed in range(30):

@@ -18,14 +18,15 @@ def estimate_left(relevant: Mask, irrelevant: Mask, passed: Mask, unread: int) -
     """
     if not unread:
         return 0.0
-    if np.count_nonzero(irrelevant) < LEAST_IRRELEVANT:
-        return None
-    end = len(relevant)
-    before, recent = (
+    end, unreached = len(relevant), unread - int(np.count_nonzero(passed))
+    early, before, recent = (
         (relevant[part].sum() + 0.5) / (relevant[part].sum() + irrelevant[part].sum() + 1)
-        for part in (slice(end // 4, end // 2), slice(end // 2, end))
+        for part in (slice(end // 2), slice(end // 4, end // 2), slice(end // 2, end))
     )
+    # Until the rate has halved, or a third of the way, a good model cannot be told from a rich pile.
+    if np.count_nonzero(irrelevant) < LEAST_IRRELEVANT or (early < 2 * recent and unreached > 2 * end):
+        return None
     power = np.clip(np.log2(before / recent) + STEEPER, 0, STEEPEST)
-    places = np.concatenate([np.flatnonzero(passed), end + np.arange(unread - np.count_nonzero(passed))])
+    places = np.concatenate([np.flatnonzero(passed), end + np.arange(unreached)])
     middle = end / np.sqrt(2)
     return float(np.minimum(1, recent * (np.maximum(places, end / 2) / middle) ** -power).sum())

@@ -47,10 +47,8 @@ class Review:
             candidates = candidates[~np.isin(candidates, rows)] if len(rows) < count else candidates
         if len(rows) < count:
             others = rank(candidates, count - len(rows))
-            rows, seen = (
-                np.concatenate([rows, others]),
-                np.concatenate([seen, others[~np.isin(others, seen)]]),
-            )
+            rows = np.concatenate([rows, others])
+            seen = np.concatenate([seen, others[~np.isin(others, seen)]])
         return Offer(rows, np.concatenate([self._order[len(self.reached) :], seen[~self._in_order[seen]]]))
 
     def verdict(self, target: Target) -> Verdict:

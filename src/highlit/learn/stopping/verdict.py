@@ -73,7 +73,7 @@ def _not_met(verdict: Verdict) -> tuple[str, str]:
 
 def _guess(left: float | None) -> str:
     if left is None:
-        return ""
+        return " It is too early to estimate how many are still to find."
     amount = "fewer than one" if left < 1 else f"roughly {float(f'{round(left):.2g}'):,.0f}"
     return f" The recent rate of finds suggests {amount} still to find."
 
