@@ -3,6 +3,7 @@ import { isOwner, post, tellOtherTabs } from "./api.js";
 import { chips, classes, named, project, tint } from "./classes.js";
 import { h } from "./dom.js";
 import { button, toast } from "./parts.js";
+import { fullTextLinks } from "./read/attachment.js";
 import { askReason } from "./reasons.js";
 import { article, byline } from "./text.js";
 
@@ -11,7 +12,7 @@ function ballot(doc, vote) {
   const [title, , text] = article(doc, { highlight }, "p");
   return h("div.stack.tight.ballot", {},
     h("p.row", {}, h("strong", { dir: "auto" }, vote.reviewer), vote.labels ? chips(vote.labels) : h("span.chip.plain", {}, "Maybe"), vote.reason && h("bdi.chip.plain", {}, vote.reason)),
-    vote.note && h("p.notice.small", { dir: "auto" }, vote.note), title, text);
+    title, text, vote.note && h("p.notice.small", { dir: "auto" }, vote.note));
 }
 
 function ruling(doc, onResolved) {
@@ -34,4 +35,4 @@ function ruling(doc, onResolved) {
 
 export const conflict = (doc, onResolved) =>
   h("section.card.stack.conflict", { "aria-label": `Conflict on ${doc.title || doc.id}` },
-    byline(doc), h("div.columns", {}, doc.votes.map((vote) => ballot(doc, vote))), isOwner && ruling(doc, onResolved));
+    byline(doc), doc.attachment && h("p.row", {}, fullTextLinks(doc)), h("div.columns", {}, doc.votes.map((vote) => ballot(doc, vote))), isOwner && ruling(doc, onResolved));

@@ -1,7 +1,7 @@
 // The bar at the top of every page.
 import { send } from "./api.js";
 import { $ } from "./dom.js";
-import { action, toast } from "./parts.js";
+import { action, confirmed, toast } from "./parts.js";
 
 $("theme").addEventListener("click", () => {
   const root = document.documentElement;
@@ -10,7 +10,11 @@ $("theme").addEventListener("click", () => {
   localStorage.setItem("theme", root.dataset.theme);
 });
 
-$("sign-out")?.addEventListener("click", action(() => send("DELETE", "/session").then(() => location.assign("/join"))));
+$("sign-out")?.addEventListener("click", action(async () => {
+  if (!(await confirmed("Sign out?", "You will need a new link to come back.", "Sign out"))) return;
+  await send("DELETE", "/session");
+  location.assign("/join");
+}));
 
 // A file dropped beside a drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) {

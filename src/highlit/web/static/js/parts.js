@@ -14,12 +14,15 @@ export const toastOnNextPage = (message) => sessionStorage.setItem("toast", mess
 
 export const complain = (error) => toast(error.message, true);
 
+/** The second half of a double-click would land on whatever has taken the first one's place. */
+export const isSecondClick = (event) => event.detail > 1;
+
 /** An event handler that runs once at a time, shows its button as busy, and shows what went wrong. */
 export function action(work) {
   let busy = false;
   return async (event) => {
     if (event.type === "submit") event.preventDefault();
-    if (busy) return;
+    if (busy || isSecondClick(event)) return;
     const control = event.submitter ?? event.currentTarget;
     busy = true;
     control.ariaBusy = "true";

@@ -4,6 +4,11 @@ import { $, fill, h, icon } from "../dom.js";
 import { action, button, complain, dropZone } from "../parts.js";
 import { outLink } from "../text.js";
 
+export const fullTextLinks = ({ id, attachment: { name, size, url } }) => [
+  size > 0 && outLink(apiUrl("pdf", { id }), name || "Open the PDF"),
+  /^https?:/i.test(url) && outLink(url, url.split("/")[2]),
+];
+
 export function drawAttachment(doc, onChange) {
   $("attachment").hidden = doc?.stage !== "full_text";
   if ($("attachment").hidden) return;
@@ -13,10 +18,7 @@ export function drawAttachment(doc, onChange) {
   const attachLink = action(() => send("PUT", "link", { url: url.value }, { id }).then(onChange));
   const detach = () => send("DELETE", "attachment", undefined, { id }).then(onChange);
   fill($("attachment"), h("h2.eyebrow", {}, "Full text"), attachment
-    ? h("p.row.apart", {},
-        attachment.size > 0 && outLink(apiUrl("pdf", { id }), attachment.name || "Open the PDF"),
-        attachment.url && outLink(attachment.url, new URL(attachment.url).hostname),
-        button("Remove", detach, ".quiet.mini"))
+    ? h("p.row.apart", {}, fullTextLinks(doc), button("Remove", detach, ".quiet.mini"))
     : [dropZone("Attach the PDF", "Up to 100 MB", attachPdf, { accept: ".pdf" }),
        h("form.inline", { onsubmit: attachLink }, url, h("button.quiet", { "aria-label": "Attach the link" }, icon("plus")))]);
 }

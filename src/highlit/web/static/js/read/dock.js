@@ -1,6 +1,7 @@
 // The buttons that decide, and their keys.
 import { classes, likeliest, named, project, screening, tint } from "../classes.js";
 import { $, fill, h } from "../dom.js";
+import { isSecondClick } from "../parts.js";
 import { askReason } from "../reasons.js";
 
 const NUMBERED = 9;
@@ -10,7 +11,8 @@ const fullText = project.stage === "full_text";
 const choices = new Map();
 
 const pressed = (node) => node.ariaPressed === "true";
-const keyed = (style, text, key, onclick, attributes) => h(`button${style}`, { onclick, ...attributes }, text, key && h("kbd", { "aria-hidden": "true" }, key));
+const keyed = (style, text, key, run, attributes) =>
+  h(`button${style}`, { onclick: (event) => isSecondClick(event) || run(), ...attributes }, text, key && h("kbd", { "aria-hidden": "true" }, key));
 
 function finder() {
   const matches = () => $("choices").querySelectorAll(".choice:not([hidden])");
@@ -24,7 +26,7 @@ function finder() {
     filter();
     $("document").focus({ preventScroll: true });
   };
-  const input = h("input", { id: "find-class", placeholder: "Find a class  /", "aria-label": "Find a class", oninput: filter, onkeydown });
+  const input = h("input", { id: "find-class", placeholder: "Find a class", "aria-label": "Find a class", oninput: filter, onkeydown });
   return input;
 }
 

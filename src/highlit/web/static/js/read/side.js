@@ -1,6 +1,6 @@
 // The progress and the keywords beside the text.
 import { get, pageUrl } from "../api.js";
-import { screening } from "../classes.js";
+import { project, screening } from "../classes.js";
 import { $, fill, h, number } from "../dom.js";
 import { keywordEditor } from "../keywords.js";
 import { meter, panel, toast } from "../parts.js";
@@ -29,13 +29,14 @@ export async function refreshProgress() {
   wasSafe = stopping?.safe;
   const counts = classCounts(status);
   const labels = Math.max(1, counts.reduce((sum, { amount }) => sum + amount, 0));
-  const done = status.decided / Math.max(1, status.documents);
-  const leading = screening ? counts : counts.filter(({ amount }) => amount).sort((a, b) => b.amount - a.amount).slice(0, MOST_CLASSES);
+  // A blind vote is work done, though it settles nothing yet.
+  const read = status.decided + status.waiting + status.conflicts + status.not_retrieved;
+  const done = read / Math.max(1, status.documents);
   fill($("progress"),
-    h("p", {}, h("span.figure", { id: "decided" }, number(status.decided)),
-      h("span.soft", {}, ` of ${number(status.documents)} ${status.stage === "full_text" ? "full texts " : ""}decided`)),
+    h("p", {}, h("span.figure", { id: "decided" }, number(read)),
+      h("span.soft", {}, ` of ${number(status.documents)} ${status.stage === "full_text" ? "full texts " : ""}${project.votes > 1 ? "voted on" : "decided"}`)),
     meter(counts.map(({ amount, tint }) => ({ share: (done * amount) / labels, tint }))),
-    leading.length > 0 && h("p.row.legend", {}, leading.map(({ name, amount, tint }) => h("span", {}, h("span.dot", tint), ` ${number(amount)} `, h("bdi.soft", {}, screening ? name.toLowerCase() : name)))),
+    counts.length <= MOST_CLASSES && h("p.row.legend", {}, counts.map(({ name, amount, tint }) => h("span", {}, h("span.dot", tint), ` ${number(amount)} `, h("bdi.soft", {}, screening ? name.toLowerCase() : name)))),
     stopping && verdict(stopping),
     looseEnds(status),
     status.encoder.state !== "off" || status.training ? encoderLine(status, refreshProgress) : null);
