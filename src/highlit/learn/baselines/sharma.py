@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
@@ -33,7 +34,8 @@ class SharmaRationales(LinearLearner[SharmaOptions]):
         frequencies = texts.frequencies[texts.columns(self.vocabulary) >= 0]
         self.idf = np.log((1 + len(texts.documents)) / (1 + frequencies)) + 1
         weights, biases = self._solve(self._scaled(taught), taught.labels)
-        seen = np.unique(taught.labels)
+        seen, sizes = np.unique(taught.labels, return_counts=True)
+        biases = _recentred(biases, self._features(texts, taught.rows) @ weights.T, sizes / sizes.sum())
         self.weights = np.zeros((1, len(self.vocabulary), len(self.classes)))
         self.biases = np.full((1, len(self.classes)), UNSEEN_CLASS)
         self.weights[0][:, seen], self.biases[0][seen] = weights.T, biases
@@ -68,3 +70,13 @@ class SharmaRationales(LinearLearner[SharmaOptions]):
     def _restore(self, state: State) -> None:
         super()._restore(state)
         self.idf = state["idf"]
+
+
+def _recentred(biases: Floats, logits: Floats, shares: Floats) -> Floats:
+    """Biases under which the unscaled examples get their classes' shares.
+
+    Those fitted on scaled documents do not suit unscaled ones, and can put nearly all in one class.
+    """
+    for _ in range(50):
+        biases = biases + np.log(shares / softmax(logits + biases, axis=1).mean(axis=0))
+    return biases

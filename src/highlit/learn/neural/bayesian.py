@@ -7,7 +7,6 @@ from torch import Tensor
 
 from highlit.learn.baselines.base import Sampling, Taught
 from highlit.learn.neural.batch import Shelf
-from highlit.learn.neural.cnn import KimCNN
 from highlit.learn.neural.dual import SCHEDULES, dual_terms
 from highlit.learn.neural.learner import NetworkLearner, in_order
 from highlit.learn.neural.network import Network
@@ -18,6 +17,8 @@ from highlit.learn.neural.training import Schedule
 from highlit.learn.protocol import Rows
 
 QUICK = Schedule(epochs=4, batch_size=50, rate=3e-3, min_steps=30)
+LEAST_EVIDENCE = 100_000
+"""The KL term is shared among at least this many examples. Among few, it drives the weights to the prior."""
 
 
 class DropoutCNN(NetworkLearner[DropoutOptions], Sampling[DropoutOptions]):
@@ -34,10 +35,10 @@ class DropoutCNN(NetworkLearner[DropoutOptions], Sampling[DropoutOptions]):
         return super()._layout(taught) | ({} if self.options.trunk == "kim" else _tuned(taught))
 
     def _build(self, noise: Noise) -> Network:
-        embedder, classes, widths = self._embedder(noise), len(self.classes), self.options.widths
+        widths = self.options.widths
         if self.options.trunk == "kim":
-            return KimCNN(embedder, classes, noise, dual_terms(CNNOptions(), self.reader.screening), widths)
-        return StackedCNN(embedder, classes, noise, widths)
+            return self._kim_cnn(noise, dual_terms(CNNOptions(), self.reader.screening), widths)
+        return StackedCNN(self._embedder(noise), len(self.classes), noise, widths)
 
 
 class BackpropCNN(NetworkLearner[BayesianOptions], Sampling[BayesianOptions]):
@@ -51,7 +52,7 @@ class BackpropCNN(NetworkLearner[BayesianOptions], Sampling[BayesianOptions]):
         return super()._layout(taught) | _tuned(taught) | {"examples": len(taught.rows)}
 
     def _build(self, noise: Noise) -> Network:
-        sizes = self.options.widths, self.layout["examples"]
+        sizes = self.options.widths, max(self.layout["examples"], LEAST_EVIDENCE)
         return UncertainCNN(self._embedder(noise), len(self.classes), noise, *sizes)
 
     def _sampled(self, shelf: Shelf, rows: Rows) -> Tensor:

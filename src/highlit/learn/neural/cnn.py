@@ -112,7 +112,7 @@ class KimCNN(Network):
 
 
 class Pass:
-    """One batch through the filters. Only the proxy needs a gradient through all of Q, and asks for `dense`."""
+    """One batch through the filters. `dense` keeps a gradient through all of Q, for the proxy."""
 
     def __init__(self, net: KimCNN, batch: Batch, *, dense: bool) -> None:
         self.net, self.batch, self.dense = net, batch, dense

@@ -18,7 +18,7 @@ def implicit(concentration: Tensor, noise: Noise) -> tuple[Tensor, Tensor]:
 
 
 def rsvi(concentration: Tensor, noise: Noise) -> tuple[Tensor, Tensor]:
-    """A draw through the Marsaglia–Tsang rejection sampler, and log π, the density of its accepted proposal."""
+    """A draw through the Marsaglia–Tsang rejection sampler, and log π of its accepted proposal."""
     boosted = concentration + SHAPE_BOOST
     scale, spread = boosted - 1 / 3, (9 * boosted - 3).sqrt()
     with torch.no_grad():

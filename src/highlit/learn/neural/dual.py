@@ -1,6 +1,6 @@
 """The thesis's learners: its two networks, with highlights and in its baselines' ways."""
 
-from highlit.learn.neural.cnn import KimCNN, Terms
+from highlit.learn.neural.cnn import Terms
 from highlit.learn.neural.gru import AttentionGRU, GRUTerms, ReleasedGRU
 from highlit.learn.neural.learner import NetworkLearner
 from highlit.learn.neural.network import Network
@@ -11,11 +11,11 @@ from highlit.learn.neural.training import Schedule
 SCHEDULES = {
     "cnn": {
         "paper": Schedule(epochs=200, batch_size=1, settled_epochs=10, diverged_above=4),
-        "quick": Schedule(epochs=4, batch_size=1, rate=4e-3, min_steps=150),
+        "quick": Schedule(epochs=4, batch_size=1, rate=2.5e-3, min_steps=150),
     },
     "gru": {
         "paper": Schedule(epochs=100, batch_size=1, amsgrad=True, clip=10, settled_epochs=5, done_below=0.01),
-        "quick": Schedule(epochs=6, batch_size=4, rate=1e-2, min_steps=30, amsgrad=True, clip=10),
+        "quick": Schedule(epochs=5, batch_size=2, rate=5e-3, min_steps=60, amsgrad=True, clip=10),
     },
 }
 
@@ -34,7 +34,7 @@ class DualCNN(NetworkLearner[CNNOptions]):
 
     def _build(self, noise: Noise) -> Network:
         terms = dual_terms(self.options, self.reader.screening)
-        return KimCNN(self._embedder(noise), len(self.classes), noise, terms, self.options.widths)
+        return self._kim_cnn(noise, terms, self.options.widths)
 
 
 class DualGRU(NetworkLearner[GRUOptions]):
@@ -57,10 +57,11 @@ class LabelsOnly(NetworkLearner[NetworkOptions]):
         return SCHEDULES[self.options.network][self.options.schedule]
 
     def _build(self, noise: Noise) -> Network:
-        embedder, classes = self._embedder(noise), len(self.classes)
         if self.options.network == "gru":
-            return AttentionGRU(embedder, classes, noise, GRUTerms(scaled_input=self.scaled_input))
-        return KimCNN(embedder, classes, noise, Terms(scaled_input=self.scaled_input))
+            return AttentionGRU(
+                self._embedder(noise), len(self.classes), noise, GRUTerms(scaled_input=self.scaled_input)
+            )
+        return self._kim_cnn(noise, Terms(scaled_input=self.scaled_input))
 
 
 class ScaledInput(LabelsOnly):
@@ -75,4 +76,4 @@ class RossPenalty(NetworkLearner[RossOptions]):
 
     def _build(self, noise: Noise) -> Network:
         terms = Terms(target=self.options.target, ross=self.options.strength)
-        return KimCNN(self._embedder(noise), len(self.classes), noise, terms)
+        return self._kim_cnn(noise, terms)

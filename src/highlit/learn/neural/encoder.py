@@ -45,11 +45,14 @@ class Tuned(nn.Module):
         return super().train(False)
 
     def forward(self, ids: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits, and the token vectors that they came from."""
+        """The logits, and the first layer's input.
+
+        That input is what to attribute to: before the embeddings' layer norm, a token's length has no effect.
+        """
         vectors = self.encoder.get_input_embeddings()(ids).requires_grad_()
-        states = self.encoder(inputs_embeds=vectors, attention_mask=real).last_hidden_state
-        pooled = nn.functional.normalize((states * real[..., None]).sum(1))
-        return self.output(LOGIT_SCALE * pooled), vectors
+        found = self.encoder(inputs_embeds=vectors, attention_mask=real, output_hidden_states=True)
+        pooled = nn.functional.normalize((found.last_hidden_state * real[..., None]).sum(1))
+        return self.output(LOGIT_SCALE * pooled), found.hidden_states[0]
 
 
 class DualEncoder(TorchLearner[EncoderOptions]):
@@ -63,10 +66,10 @@ class DualEncoder(TorchLearner[EncoderOptions]):
         pieces = [self._pieces(taught.corpus.records[row]) for row in taught.rows]
         lengths = np.array([len(ids) for ids, _ in pieces])
 
-        def epoch(model: Tuned, _: int) -> Iterator[Loss]:
+        def epoch(model: Tuned, _number: int) -> Iterator[Loss]:
             for chosen in shuffled_batches(lengths, schedule.batch_size, noise):
                 ids, real = self._padded([pieces[i][0] for i in chosen])
-                marks, _real = self._padded([_marked(pieces[i][1], taught.marks[i]) for i in chosen])
+                marks, _ = self._padded([_marked(pieces[i][1], taught.marks[i]) for i in chosen])
                 labels = self._tensor(taught.labels[chosen])
                 logits, vectors = model(ids, real)
                 loss = cross_entropy(logits, labels)

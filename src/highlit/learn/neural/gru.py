@@ -98,7 +98,7 @@ class AttentionGRU(Network):
         return change.sum(2)
 
     def _sources(self, cells: Cells, attended: Attended, batch: Batch, labels: Tensor) -> Tensor | None:
-        """The explained score's direct derivative by each state; None if only the token's own state counts."""
+        """The explained score's direct derivative by each state; None for the local form."""
         if self.terms.attribution == "local":
             return None
         if self.terms.attribution == "full":

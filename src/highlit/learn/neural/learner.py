@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from highlit.errors import InputError
 from highlit.learn.baselines.base import PaperLearner, Taught
 from highlit.learn.neural.batch import Batch, Shelf
+from highlit.learn.neural.cnn import KimCNN, Terms
 from highlit.learn.neural.network import Embedder, Network
 from highlit.learn.neural.noise import Noise
 from highlit.learn.neural.options import TrainingOptions, WordOptions
@@ -26,6 +27,8 @@ TrainingT = TypeVar("TrainingT", bound=TrainingOptions)
 WordT = TypeVar("WordT", bound=WordOptions)
 DOCUMENTS_A_TABLE = 2000
 WEIGHT = "weight:"
+CNN_GAIN = 3
+"""The CNN reads longer vectors than the GRU, or its attributions would take hundreds of epochs to grow."""
 
 
 class TorchLearner(PaperLearner[TrainingT]):
@@ -75,7 +78,7 @@ class WordLearner(TorchLearner[WordT]):
         return {"vectors": source, "width": vectors.shape[1]}
 
     def _source(self, corpus: Corpus) -> str:
-        """What "auto" means: the encoder that the corpus is set to, or the static vectors where there is none."""
+        """What "auto" means: the corpus's encoder, or the static vectors where there is none."""
         if self.options.vectors != "auto":
             return self.options.vectors
         setting = getattr(corpus, "setting", "auto")
@@ -90,13 +93,18 @@ class WordLearner(TorchLearner[WordT]):
             return STATIC
         return ENCODER + model
 
-    def _embedder(self, noise: Noise) -> Embedder:
+    def _embedder(self, noise: Noise, gain: float = 1) -> Embedder:
         tuned = self.layout.get("tuned", ())
-        return Embedder(self.layout["width"], noise, characters=self.options.characters, tuned=tuned)
+        return Embedder(
+            self.layout["width"], noise, characters=self.options.characters, tuned=tuned, gain=gain
+        )
+
+    def _kim_cnn(self, noise: Noise, terms: Terms, widths: Sequence[int] = (3, 4, 5)) -> KimCNN:
+        return KimCNN(self._embedder(noise, CNN_GAIN), len(self.classes), noise, terms, widths)
 
     @torch.no_grad()
     def _probabilities(self, corpus: Corpus, rows: Rows, *, sampled: bool) -> Floats:
-        shelf = self._shelf(corpus)
+        shelf = self.shelf(corpus)
         chunks = np.split(rows, range(DOCUMENTS_A_TABLE, len(rows), DOCUMENTS_A_TABLE))
         logits = [self._sampled(shelf, chunk) if sampled else self._logits(shelf, chunk) for chunk in chunks]
         return probabilities(torch.cat(logits, dim=1))
@@ -111,7 +119,7 @@ class WordLearner(TorchLearner[WordT]):
 
     @torch.no_grad()
     def _word_weights(self, corpus: Corpus, row: int, label: int) -> Floats:
-        batch = self._shelf(corpus).batch(np.array([row]))
+        batch = self.shelf(corpus).batch(np.array([row]))
         shares = self.network.shares(batch, self._tensor(np.array([label])))
         return shares[0, : int(batch.lengths)].cpu().numpy()
 
@@ -119,7 +127,7 @@ class WordLearner(TorchLearner[WordT]):
         words = self.reader.read(corpus).vocabulary
         return corpus.feature(("word-vectors", self.reader, source), lambda: load_vectors(words, source))
 
-    def _shelf(self, corpus: Corpus) -> Shelf:
+    def shelf(self, corpus: Corpus) -> Shelf:
         vectors = self._vectors(corpus, self.layout["vectors"])
         if vectors.shape[1] != self.layout["width"]:
             raise InputError(
@@ -136,7 +144,7 @@ class NetworkLearner(WordLearner[WordT]):
 
     def _fit(self, taught: Taught) -> None:
         self.layout = self._layout(taught)
-        shelf, noise = self._shelf(taught.corpus), Noise(self.seed)
+        shelf, noise = self.shelf(taught.corpus), Noise(self.seed)
         schedule, lengths = self.options.adjust(self._schedule()), shelf.lengths(taught.rows)
 
         def collate(*chosen: int) -> tuple[Batch, Tensor]:

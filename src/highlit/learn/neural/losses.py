@@ -49,7 +49,7 @@ def attribution_shares(attributions: Tensor, attention_mask: Tensor | None = Non
 def misattribution(
     shares: Tensor, highlighted: Tensor, *, highlight_share: float = 0.9, token_cap: float = 0.8
 ) -> Tensor:
-    """μ of each document, for any shares that sum to 1, such as attention. It is 0 where nothing is highlighted.
+    """μ of each document, for any shares that sum to 1, such as attention; 0 if nothing is highlighted.
 
     The highlights together should get `highlight_share` (ρ), and no one token more than `token_cap` (τ).
     """

@@ -35,9 +35,17 @@ class Spelling(nn.Module):
 class Embedder(nn.Module):
     """Frozen vectors, plus a learnt change for each `tuned` word, plus a vector from the spelling."""
 
-    def __init__(self, width: int, noise: Noise, *, characters: bool = False, tuned: Sequence[str] = ()):
+    def __init__(
+        self,
+        width: int,
+        noise: Noise,
+        *,
+        characters: bool = False,
+        tuned: Sequence[str] = (),
+        gain: float = 1,
+    ):
         super().__init__()
-        self.width = width
+        self.width, self.gain = width, gain
         self.tuned = {word: row for row, word in enumerate(tuned, 1)}
         self.changes = nn.Parameter(torch.zeros(len(tuned) + 1, width)) if tuned else None
         self.spelling = Spelling(width, noise) if characters else None
@@ -47,7 +55,7 @@ class Embedder(nn.Module):
         if self.changes is not None:
             rows = torch.tensor([self.tuned.get(word, 0) for word in words.spellings], device=vectors.device)
             vectors = vectors + nn.functional.embedding(rows, self.changes, padding_idx=0)
-        return vectors if self.spelling is None else vectors + self.spelling(words.spellings)
+        return self.gain * (vectors if self.spelling is None else vectors + self.spelling(words.spellings))
 
 
 class Network(nn.Module, ABC):

@@ -25,7 +25,7 @@ class Noise:
         return torch.randn(like.shape, generator=self.torch).to(like)
 
     def gamma(self, shape: Tensor) -> Tensor:
-        """Gamma(shape, 1), with implicit gradients. `torch.distributions` calls this but takes no generator."""
+        """Gamma(shape, 1), with implicit gradients. `torch.distributions` takes no generator."""
         return torch._standard_gamma(shape.cpu(), self.torch).to(shape)
 
 

@@ -74,7 +74,7 @@ class NetworkOptions(WordOptions):
 
 class RossOptions(WordOptions):
     target: Literal["logit", "log-probabilities"] = "logit"
-    strength: float = Field(1000.0, gt=0)
+    strength: float = Field(1.0, gt=0)  # the thesis's 1000 holds the network at chance
 
 
 class BayesianOptions(WordOptions):

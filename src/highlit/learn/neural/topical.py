@@ -13,7 +13,7 @@ from torch.nn.functional import cross_entropy
 
 from highlit.learn.baselines.base import Sampling, Taught
 from highlit.learn.baselines.reading import Texts, is_content
-from highlit.learn.neural.cnn import KimCNN, Pass
+from highlit.learn.neural.cnn import Pass
 from highlit.learn.neural.dual import dual_terms
 from highlit.learn.neural.learner import TorchLearner, WordLearner, probabilities
 from highlit.learn.neural.losses import grad_x_input
@@ -27,6 +27,8 @@ from highlit.text.corpus import Corpus
 
 VAET = TypeVar("VAET", bound=VAEOptions)
 MAX_VOCABULARY = 5000
+LABEL_WEIGHT_A_WORD = 40
+"""A floor under η, near the paper's on tweets. Without it, long texts or a small pool drown the labels."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class TopicLearner(TorchLearner[VAET], Sampling[VAET]):
     model: VAE
     plans: dict[str, Plan]
     uses_pool = True
+    _label_weight: float
 
     def topics(self, count: int = 10) -> list[list[str]]:
         """Words by how far above their usual weight a topic puts them, leaving out stop words."""
@@ -70,6 +73,8 @@ class TopicLearner(TorchLearner[VAET], Sampling[VAET]):
         plan, noise = self.plans[self.options.schedule], Noise(self.seed)
         schedule = self.options.adjust(plan.schedule)
         counts = taught.texts.bags(self.layout["vocabulary"], np.arange(len(taught.corpus)))
+        usual = max(0.1 * len(taught.corpus), LABEL_WEIGHT_A_WORD * float(counts.sum()) / len(taught.corpus))
+        self._label_weight = self.options.label_weight or usual
         examples, held_out = _hold_out(taught.labels, plan.held_out, noise)
         pool = taught.unlabelled if self.uses_pool else taught.rows[:0]
         drawn = min(len(pool), max(plan.unlabelled, len(examples)))
@@ -103,8 +108,7 @@ class TopicLearner(TorchLearner[VAET], Sampling[VAET]):
         bounds = model.topics.bound(step.bags, documents, labels, kl_weight, noise)
         logs = logits.log_softmax(1)
         unlabelled = (logs.exp() * (bounds[known:].view_as(logs) + logs)).sum()
-        label_weight = self.options.label_weight or 0.1 * len(step.taught.corpus)
-        return (bounds[:known].sum() + unlabelled) / known + label_weight * supervised
+        return (bounds[:known].sum() + unlabelled) / known + self._label_weight * supervised
 
 
 @dataclass(frozen=True)
@@ -183,11 +187,11 @@ class DualVAE(TopicLearner[DualVAEOptions], WordLearner[DualVAEOptions]):
 
     def _classifier(self, noise: Noise) -> nn.Module:
         terms = dual_terms(self.options, self.reader.screening)
-        return KimCNN(self._embedder(noise), len(self.classes), noise, terms, self.options.widths)
+        return self._kim_cnn(noise, terms, self.options.widths)
 
     def _classify(self, model: VAE, step: Step, noise: Noise | None) -> tuple[Tensor, Tensor]:
         taught, net = step.taught, model.classifier
-        shelf = self._shelf(taught.corpus)
+        shelf = self.shelf(taught.corpus)
         batch = shelf.batch(taught.rows[step.examples], [taught.marks[i] for i in step.examples])
         supervised = net.loss(batch, step.labels, noise).fit
         if not len(step.unlabelled):
@@ -198,7 +202,7 @@ class DualVAE(TopicLearner[DualVAEOptions], WordLearner[DualVAEOptions]):
 
 
 def _vocabulary(texts: Texts) -> list[str]:
-    """The most widespread words, short of those in over half of a corpus, which tell no topic from another."""
+    """The most widespread words, short of those in over half of the corpus, which mark no topic."""
     frequencies = texts.frequencies
     order = np.argsort(-frequencies, kind="stable")
     telling = order[frequencies[order] <= max(len(texts.documents) / 2, 10, frequencies.min())]

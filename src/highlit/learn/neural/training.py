@@ -76,7 +76,7 @@ def train(
 
 
 def shuffled_batches(lengths: Rows, size: int, noise: Noise, window: int = 4) -> Iterator[Rows]:
-    """One pass in batches of near-equal size. Documents are sorted within `window` batches to save padding."""
+    """One pass in batches of near-equal size. Sorting within `window` batches saves padding."""
     order = noise.numpy.permutation(len(lengths))
     batches = []
     for part in _split(order, size * window):

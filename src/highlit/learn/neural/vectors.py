@@ -15,23 +15,136 @@ from highlit.text.encoder import encode
 from highlit.text.static import word_vectors
 
 MEAN_NORM = 3.0
-"""Shares depend on the vectors' scale, so static vectors and files are rescaled by one constant to word2vec's."""
+"""Shares depend on the vectors' scale, so every source is brought to word2vec's."""
 MAX_WIDTH = 4096
 MAX_LINE = 32 * MAX_WIDTH
 SCALE_SAMPLE = 10_000
 STATIC, ENCODER = "static", "encoder:"
-ENCODED_NORM = 9.0  # chosen on movie reviews: at 3, the thesis's rate needs several times the epochs
-ORDINARY_WORDS = """
-    about account afternoon against airport already although animal answer apple argue autumn basket because
-    believe bicycle blood borrow bridge brother budget candle carry century channel chapter circle climate
-    coffee column compare computer council cousin current david decide describe doctor dollar during eastern
-    eleven engine evening explain factory finger forest french garden gather general guitar harbour history
-    hospital hundred include island journal kitchen ladder language lawyer letter london machine maria market
-    measure metal minute mirror mountain narrow network number obtain often orange outside paper patient pepper
-    physics picture pocket protein quickly railway reading remain river salt school season seldom server shoulder
-    signal soldier spoken square station story student suppose surface table teacher theory ticket travel twenty
-    usually valley village walked weather window wooden yellow
-""".split()
+ORDINARY_WORDS = [
+    "about",
+    "account",
+    "afternoon",
+    "against",
+    "airport",
+    "already",
+    "although",
+    "animal",
+    "answer",
+    "apple",
+    "argue",
+    "autumn",
+    "basket",
+    "because",
+    "believe",
+    "bicycle",
+    "blood",
+    "borrow",
+    "bridge",
+    "brother",
+    "budget",
+    "candle",
+    "carry",
+    "century",
+    "channel",
+    "chapter",
+    "circle",
+    "climate",
+    "coffee",
+    "column",
+    "compare",
+    "computer",
+    "council",
+    "cousin",
+    "current",
+    "david",
+    "decide",
+    "describe",
+    "doctor",
+    "dollar",
+    "during",
+    "eastern",
+    "eleven",
+    "engine",
+    "evening",
+    "explain",
+    "factory",
+    "finger",
+    "forest",
+    "french",
+    "garden",
+    "gather",
+    "general",
+    "guitar",
+    "harbour",
+    "history",
+    "hospital",
+    "hundred",
+    "include",
+    "island",
+    "journal",
+    "kitchen",
+    "ladder",
+    "language",
+    "lawyer",
+    "letter",
+    "london",
+    "machine",
+    "maria",
+    "market",
+    "measure",
+    "metal",
+    "minute",
+    "mirror",
+    "mountain",
+    "narrow",
+    "network",
+    "number",
+    "obtain",
+    "often",
+    "orange",
+    "outside",
+    "paper",
+    "patient",
+    "pepper",
+    "physics",
+    "picture",
+    "pocket",
+    "protein",
+    "quickly",
+    "railway",
+    "reading",
+    "remain",
+    "river",
+    "salt",
+    "school",
+    "season",
+    "seldom",
+    "server",
+    "shoulder",
+    "signal",
+    "soldier",
+    "spoken",
+    "square",
+    "station",
+    "story",
+    "student",
+    "suppose",
+    "surface",
+    "table",
+    "teacher",
+    "theory",
+    "ticket",
+    "travel",
+    "twenty",
+    "usually",
+    "valley",
+    "village",
+    "walked",
+    "weather",
+    "window",
+    "wooden",
+    "yellow",
+]
 """They fix each source's centre and scale, so that a word's vector does not depend on the corpus."""
 
 
@@ -53,7 +166,7 @@ def _encoded(words: Sequence[str], model: str) -> Floats:
     """Each word through a sentence encoder by itself, less the large part that all words share."""
     vectors = encode(model, [*words, *ORDINARY_WORDS]).astype(np.float32)
     own = vectors[: len(words)] - vectors[len(words) :].mean(axis=0)
-    return np.asarray(ENCODED_NORM * own / np.linalg.norm(own, axis=1, keepdims=True).clip(1e-6))
+    return np.asarray(MEAN_NORM * own / np.linalg.norm(own, axis=1, keepdims=True).clip(1e-6))
 
 
 def _select(entries: Iterator[tuple[str, Floats]], words: Sequence[str]) -> Floats:

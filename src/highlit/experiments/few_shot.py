@@ -1,0 +1,81 @@
+"""Sastry's experiments with the χ² expert: E10–E13."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from highlit.experiments.data import Data, each_class, sample
+from highlit.experiments.study import Arm, Scale, Source, Study
+from highlit.records import Record
+from highlit.simulate import Pile, Protocol, Split
+
+Relabel = Callable[[str], str | None]
+RELIGION = ("alt.atheism", "soc.religion.christian", "talk.religion.misc")
+
+
+def _only(*names: str) -> Relabel:
+    return lambda label: label if label in names else None
+
+
+def _nova(label: str) -> str:
+    return "politics and religion" if label.startswith("talk.") or label in RELIGION else "other"
+
+
+def _politics(label: str) -> str | None:
+    return "politics" if label.startswith("talk.politics") else "religion" if label in RELIGION else None
+
+
+PAIRS: list[tuple[str, str, Relabel]] = [
+    ("E10", "WvsH", _only("comp.os.ms-windows.misc", "comp.sys.ibm.pc.hardware")),
+    ("E11", "Nova rebuilt", _nova),
+    ("E11", "Politics or religion", _politics),
+    ("E12", "Autos or space", _only("rec.autos", "sci.space")),
+]
+MANY = [
+    ("banking77", "Ten Banking77 intents", 10),
+    ("newsgroups", "Ten newsgroups", 10),
+    ("trec6", "Six TREC classes", 6),
+]
+
+
+def studies(data: Data, scale: Scale) -> list[Study]:
+    def arms(each: int, classes: int, *more: str) -> list[Arm]:
+        setups = [
+            scale.setup(name, name, highlights="expert")
+            for name in ("dual-cnn", "dual-gru", "sharma-rationales")
+        ]
+        setups += [scale.setup(f"{name}, no highlights", name, highlights="none") for name in more]
+        return [Arm(setup, [Protocol(start=each, budget=each * classes)]) for setup in setups]
+
+    def source(title: str, records: Callable[[], list[Record]]) -> Source:
+        name = f"{title.lower().replace(' ', '-')}-{scale.pick('cut', 'full')}"
+        return Source(name, lambda: sample(records(), scale.pick(800, None)), _split)
+
+    repeats, found = scale.pick(5, 50), []
+    for number, title, label in PAIRS:
+        own = source(title, partial(data.relabelled, "newsgroups", label))
+        found.append(
+            Study((number,), f"{title}, five a class", own, arms(5, 2, "labels-only"), "auc", repeats)
+        )
+    for name, title, classes in MANY:
+        own, plain = (
+            source(title, partial(_some_classes, data, name, classes)),
+            ("labels-only", "sharma-rationales"),
+        )
+        found.append(
+            Study(("E13",), f"{title}, one a class", own, arms(1, classes, *plain), "accuracy", repeats)
+        )
+    return found
+
+
+def _some_classes(data: Data, name: str, count: int) -> list[Record]:
+    """Classes spread evenly through the alphabet."""
+    labels = sorted({label for record in data.records(name) for label in record.labels or ()})
+    return data.relabelled(name, _only(*labels[:: len(labels) // count][:count]))
+
+
+def _split(pile: Pile, protocol: Protocol, seed: int) -> Split:
+    """A third is held out. The expert and the examples both come from the rest."""
+    test, pool = np.split(np.arange(len(pile)), [len(pile) // 3])
+    return Split(pool, test, each_class(pile, pool, protocol.start, seed))
