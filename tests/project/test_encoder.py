@@ -2,7 +2,7 @@ import threading
 import time
 
 import pytest
-from project.piles import ids, is_relevant, records
+from project.piles import ids, records
 from project.stand_in import MODEL
 
 from highlit import InputError, Project
@@ -41,9 +41,10 @@ def test_deep_vectors_are_used_once_prepared_and_after_reopening(project, fake):
 
 
 def test_the_likeliest_records_are_encoded_first(project, fake):
+    offered = ids(project.next(8))
     project.prepare()
     order = [row["id"] for text in fake.texts for row in records(40) if row["text"] in text]
-    assert all(map(is_relevant, order[:8])) and len(order) == 40
+    assert order[:8] == offered != [f"d{n}" for n in range(8)] and len(order) == 40
 
 
 def test_records_added_later_are_encoded(project):

@@ -8,7 +8,7 @@ from project.piles import exported, ids, is_relevant, labels, records, truth
 from sklearn.metrics import cohen_kappa_score
 
 from highlit import Highlight, InputError, Project
-from highlit.project import agreement, deciding
+from highlit.project import agreement, deciding, models
 
 PDF = b"%PDF-1.7 an invented paper"
 
@@ -238,3 +238,20 @@ def test_the_team_is_judged_on_who_first_came_to_each_record(team):
         for id in ids(team.next(count, reviewer=reviewer))
     ]
     assert [f"d{position}" for position in team._pile().reached(None)] == list(dict.fromkeys(offered))
+
+
+def test_only_a_crowd_is_served_by_a_model_that_is_seconds_old(review, monkeypatch):
+    def examples():
+        with review._loop(*review._state(), None) as loop:
+            return len(loop.lesson.examples)
+
+    monkeypatch.setattr(models, "FRESH_SECONDS", 1000)
+    assert examples() == 0
+    review.label("d0", "relevant")
+    assert examples() == 1
+    monkeypatch.setattr(models, "CROWD", 1)
+    review.label("d1", "irrelevant")
+    assert examples() == 1
+    later = time.monotonic() + 1001
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert examples() == 2

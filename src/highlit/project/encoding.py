@@ -10,9 +10,11 @@ from highlit.project.answers import EncoderStatus
 from highlit.project.base import Base
 from highlit.project.pile import Pile
 from highlit.project.setup import Setup, store_settings
-from highlit.records import RELEVANT, Progress
+from highlit.records import Progress
 from highlit.text.choice import resolve
 from highlit.text.corpus import Mapper
+
+LIKELIEST = 20_000
 
 
 class _Cancelled(Exception):
@@ -139,10 +141,12 @@ class Encoding(Base):
         job.status = EncoderStatus("ready", name, total, total)
 
     def _likeliest(self, setup: Setup, pile: Pile) -> list[int]:
-        """The decided records, then in screening the others as the model ranks them."""
+        """The decided records, then in screening those that would be read first."""
+        import numpy as np
+
         with pile.view("abstract", None) as view:
             order = [pile.shelf.position(work) for work in view.outcomes]
         if setup.settings.task == "screen" and (order or setup.keywords(None) or setup.settings.criteria):
             with self._models().loop(setup, pile, None) as loop:
-                order += (-loop.probabilities()[:, setup.classes.index(RELEVANT)]).argsort().tolist()
+                order += loop.choose(np.arange(len(pile.shelf)), min(len(pile.shelf), LIKELIEST)).tolist()
         return order

@@ -1,6 +1,7 @@
 """The learners behind a project: one corpus, and one loop for each pair of eyes."""
 
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,9 @@ from highlit.project.setup import Setup
 from highlit.text.corpus import Corpus
 
 MOST_LOOPS = 32
+# Refitting for each of a crowd would keep them all waiting, so then a model this fresh serves as it is.
+CROWD = 5
+FRESH_SECONDS = 5
 
 
 class Tutor:
@@ -28,12 +32,16 @@ class Tutor:
         self._examples: dict[int, tuple[int, Example]] = {}
         self._changes = 0
         self._taught: tuple[Setup, int, Lesson] | None = None
+        self._fresh_until = 0.0
 
-    def teach(self, setup: Setup, pile: Pile, seq: int) -> None:
+    def teach(self, setup: Setup, pile: Pile, seq: int, *, crowded: bool) -> None:
         """Teach the log at least up to `seq`, so that callers who queued up together share one refit."""
         if pile is not self._pile:
             self._pile, self._examples, self._changes, self._taught = pile, {}, 0, None
+        if crowded and time.monotonic() < self._fresh_until:
+            seq = 0
         if not self._taught or self._taught[0] is not setup or self._taught[1] < seq:
+            self._fresh_until = time.monotonic() + FRESH_SECONDS
             self._taught = setup, self._collect(setup, pile), self._lesson(setup)
         self.loop.teach(self._taught[2])
 
@@ -68,6 +76,7 @@ class Models:
     def __init__(self, *, background: bool) -> None:
         self._background = background
         self._turn = threading.RLock()
+        self._queue: set[int] = set()
         self._opening = threading.Lock()
         self._corpus: tuple[tuple[str, str], Corpus] | None = None
         self._attached: object = None
@@ -97,11 +106,14 @@ class Models:
 
     @contextmanager
     def loop(self, setup: Setup, pile: Pile, viewer: str | None) -> Iterator[Loop]:
-        """A loop that knows every decision stored before the call. One thread at a time has it."""
+        """A loop that knows every decision so far, crowds apart. One thread at a time has it."""
         seq = pile.catch_up()
+        self._queue.add(threading.get_ident())
         with self._turn:
+            crowded = len(self._queue) >= CROWD
+            self._queue.discard(threading.get_ident())
             tutor = self._tutor(setup, self.corpus(setup, pile), viewer)
-            tutor.teach(setup, pile, seq)
+            tutor.teach(setup, pile, seq, crowded=crowded)
             yield tutor.loop
 
     def _tutor(self, setup: Setup, corpus: Corpus, viewer: str | None) -> Tutor:
