@@ -157,6 +157,7 @@ def test_highlights_keep_their_offsets(create):
         ("configure", (), {"seed": 1, "recall": 95}, "recall"),
         ("configure", (), {"seed": 1, "query": "magic"}, "magic"),
         ("configure", (), {"options": {"no_such_option": 1}}, "no_such_option"),
+        ("configure", (), {"criteria": "\ud800"}, "Unicode"),
         ("configure", (), {"task": "classify"}, "setting"),
         ("search", (), {"decision": "perhaps"}, "perhaps"),
         ("accuracy", (), {}, "classify"),

@@ -1,6 +1,7 @@
 """Checks of the plain values that users pass."""
 
 import os
+import re
 from collections.abc import Iterable
 from numbers import Integral, Real
 from pathlib import Path
@@ -18,6 +19,8 @@ def prose(value: Any, what: str, limit: int = MAX_PROSE) -> str:
         raise InputError(f"The {what} must be text, not {value!r:.60}.")
     if len(value) > limit:
         raise InputError(f"The {what} has {len(value):,} characters; the limit is {limit:,}.")
+    if re.search("[\ud800-\udfff]", value):
+        raise InputError(f"The {what} holds half of a Unicode character.")
     return value
 
 

@@ -19,7 +19,7 @@ MAX_VOTES = 100
 
 def _options(value: Any) -> dict[str, Any]:
     try:
-        return dict(json.loads(json.dumps(dict(value or {}), allow_nan=False)))
+        return dict(json.loads(json.dumps(dict(value or {}), allow_nan=False, ensure_ascii=False).encode()))
     except (TypeError, ValueError):
         raise InputError(f"The options must map names to plain values, not {value!r:.60}.") from None
 
