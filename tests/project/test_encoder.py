@@ -88,8 +88,9 @@ def test_a_project_from_elsewhere_fetches_nothing_unasked(project, fake, tmp_pat
         received.label(received.next()[0].id, "relevant", [(0, 4)])
         received.next()
         assert (received.encoder_status().state, fake.texts) == ("unconfirmed", [])
+        assert received._models().corpus(*received._state()).setting == "none"
         received.prepare_in_background(asked=True)
-        assert reaches(received, "ready")
+        assert reaches(received, "ready") and received._models().corpus(*received._state()).setting == MODEL
 
 
 def test_options_that_name_a_model_need_confirming_too(review):

@@ -129,8 +129,8 @@ class Encoding(Base):
         try:
             corpus = self._models().corpus(setup, pile)
             if (name := resolve(encoder, pile.shelf)) and total:
-                if not corpus.attach(name):
-                    corpus.prepare(name, report, self._likeliest(setup, pile), mapper)
+                if not corpus.attach(encoder):
+                    corpus.prepare(encoder, report, self._likeliest(setup, pile), mapper)
                 machine.remember("encoded", pile.shelf.key, name)
             if not setup.settings.prepared or setup.stored.get("encoded") != [encoder, name, pile.shelf.key]:
                 with self._db.writing():

@@ -32,8 +32,8 @@ def unconfirmed(settings: Mapping[str, Any]) -> list[str]:
 
 def _named(settings: Mapping[str, Any]) -> list[str]:
     """The values that could make highlit fetch or read something."""
-    encoder = [name for name in [settings.get("encoder", "auto")] if name not in ("auto", "none")]
-    return encoder + [str(value) for name in PLACES if (value := settings.get("options", {}).get(name))]
+    values = [settings.get("encoder"), *map(settings.get("options", {}).get, PLACES)]
+    return [str(value) for value in values if value not in (None, "auto", "none", "static")]
 
 
 def _mark(fact: tuple[str, ...]) -> Path:

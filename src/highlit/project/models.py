@@ -90,17 +90,16 @@ class Models:
     def loaded(self, setup: Setup, pile: Pile) -> Corpus | None:
         """The corpus, if it is in memory and has been given the deep vectors that the file speaks of."""
         held = self._corpus
-        current = held and held[0] == (pile.shelf.key, setup.settings.encoder)
+        current = held and held[0] == (pile.shelf.key, _encoder(setup))
         return held[1] if held and current and self._attached == setup.stored.get("encoded") else None
 
     def corpus(self, setup: Setup, pile: Pile) -> Corpus:
         with self._opening:
-            key = pile.shelf.key, setup.settings.encoder
+            key = pile.shelf.key, _encoder(setup)
             if not self._corpus or self._corpus[0] != key:
-                self._corpus, self._attached = (key, Corpus(pile.shelf, pile.shelf.key)), None
+                self._corpus, self._attached = (key, Corpus(pile.shelf, *key)), None
             if self._attached != (encoded := setup.stored.get("encoded")):
-                if not machine.unconfirmed({"encoder": setup.settings.encoder}):
-                    self._corpus[1].attach(setup.settings.encoder)
+                self._corpus[1].attach(_encoder(setup))
                 self._attached = encoded
             return self._corpus[1]
 
@@ -131,6 +130,11 @@ class Models:
         if len(self._tutors) > MOST_LOOPS:
             del self._tutors[next(iter(self._tutors))]
         return tutor
+
+
+def _encoder(setup: Setup) -> str:
+    """Some methods load the encoder themselves, so they must not hear of one that a stranger named."""
+    return "none" if machine.unconfirmed({"encoder": setup.settings.encoder}) else setup.settings.encoder
 
 
 def predictions(lesson: Lesson, probabilities: Floats) -> list[Prediction]:
