@@ -41,7 +41,7 @@ def screen(page: Page, labels: list[str], steps: int, pause_ms: int) -> list[tup
     sheet, progress = page.locator("#document"), page.locator("#progress")
     expect(sheet).to_have_attribute("data-id", re.compile("."), timeout=PATIENCE_MS)
     expect(progress).to_contain_text("decided", timeout=PATIENCE_MS)
-    expect(progress).not_to_contain_text("Fetching", timeout=PATIENCE_MS)
+    expect(progress).not_to_contain_text(re.compile("Fetching|not run"), timeout=PATIENCE_MS)
     page.evaluate(STOPWATCH)
     laps = []
     for _ in range(steps):
@@ -68,7 +68,9 @@ def main() -> None:
         path = Path(folder, "review.highlit")
         with highlit.Project.create(path, task="screen", encoder=args.encoder) as project:
             project.add(data.grow(rows, args.size), deduplicate=False)
-        with processes.running([*HIGHLIT, "serve", path, "--port", 0, "--no-browser"], os.environ) as server:
+        with processes.running(
+            [*HIGHLIT, "serve", path, "--port", 0, "--no-browser"], path.parent, os.environ
+        ) as server:
             page = playwright.chromium.launch(executable_path=chromium()).new_page()
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
             steps = screen(page, [row["label"] for row in rows], args.steps, args.pause)

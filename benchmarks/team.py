@@ -74,7 +74,7 @@ def run_team(path: Path, labels: list[str], args: argparse.Namespace) -> list[Re
         f"http://127.0.0.1:{port}",
         "--no-browser",
     ]
-    with processes.running(command, os.environ | {"XDG_STATE_HOME": str(path.parent)}) as server:
+    with processes.running(command, path.parent, os.environ | {"XDG_STATE_HOME": str(path.parent)}) as server:
         owner = sign_in(next(filter(None, map(partial(re.search, r"\S+#\S+"), server.stdout)))[0])
         names = [f"reviewer {number}" for number in range(args.reviewers)]
         team = [

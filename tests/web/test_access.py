@@ -234,6 +234,7 @@ def test_flipping_an_open_vote_changes_no_answer_to_anyone_else(team):
         {"Origin": "https://elsewhere.example"},
         {"Origin": "http://127.0.0.1:3000"},
         {"Origin": "null"},
+        {"Referer": "https://proxy.example/projects/review/read"},
         {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"},
         {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "document"},
         {"X-Forwarded-For": "203.0.113.9"},

@@ -1,10 +1,13 @@
 """Highlighting and deciding in a real browser, also when things go wrong."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
 import highlit
 from highlit.records import Keyword
+from highlit.text.corpus import Corpus
 
 AWKWARD = (
     "👩‍👩‍👧 Intro 𝒳.\r\n\r\n<img src=x onerror=alert(1)> "
@@ -229,3 +232,21 @@ def test_two_tabs_stay_consistent(review, serve, tab):
     assert elsewhere.decide("i") == first
     expect(elsewhere.toast).to_contain_text("decided elsewhere")
     assert [entry.labels for entry in server.log()] == [("relevant",)]
+
+
+def test_the_encoders_progress_shows_while_reading_goes_on(project, serve, tab, monkeypatch):
+    finish = threading.Event()
+
+    def slow_prepare(corpus, name, progress, *_):
+        progress(2, 5)
+        finish.wait(60)
+        raise highlit.InputError("The download broke off.")
+
+    monkeypatch.setattr(Corpus, "prepare", slow_prepare)
+    project(*(f"Study number {i}." for i in range(5)), encoder="some/model")
+    me = tab(serve().page())
+    expect(me.page.locator(".encoder")).to_contain_text("40%")
+    me.decide("r")
+    finish.set()
+    expect(me.page.locator(".encoder")).to_contain_text("The download broke off.")
+    me.decide("i")

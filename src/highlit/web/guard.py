@@ -69,7 +69,8 @@ class Guard:
         """Another site may link to a page, and do nothing else."""
         own = self.site.origin(request.headers.get("host", ""))
         foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        link = _wants_page(request) and request.headers.get("sec-fetch-dest") == "document"
+        foreign |= not request.headers.get("referer", f"{own}/").startswith(f"{own}/")
+        link = _wants_page(request) and request.headers.get("sec-fetch-dest", "document") == "document"
         if request.headers.get("origin", own) != own or (foreign and not link):
             raise HTTPException(403, f"Only pages from {own} may use this server.")
 
@@ -88,7 +89,7 @@ class Guard:
 
 
 def _relayed(request: Request) -> bool:
-    """A proxy connects from loopback too. One that adds no header, as nginx by default, speaks HTTP/1.0."""
+    """A proxy connects from loopback too. Most add a header; a bare nginx before 1.29.7 speaks HTTP/1.0."""
     remote = request.client is None or not is_loopback(request.client.host)
     marked = any(name.startswith(PROXY_HEADERS) for name in request.headers)
     return remote or marked or request.scope["http_version"] == "1.0"

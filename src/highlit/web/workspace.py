@@ -46,8 +46,7 @@ class Workspace:
                 path = self.paths().get(name)
                 if path is None:
                     raise HTTPException(404, f"There is no project {name!r} in this folder.")
-                self._open[name] = project = Project.open(path, background=True)
-                project.prepare_in_background()
+                self._open[name] = Project.open(path, background=True)
             return self._open[name]
 
     @contextmanager

@@ -56,7 +56,10 @@ def get_next(
 ) -> list[Sheet]:
     """The documents most worth reading, held for you. `hints` adds the model's view of them."""
     documents = seat.project.next(count, reviewer=seat.reviewer, catch_up=catch_up)
-    return _sheets(seat, documents, hints)
+    sheets = _sheets(seat, documents, hints)
+    # Only now, so that loading the encoder does not hold up the first document.
+    seat.project.prepare_in_background()
+    return sheets
 
 
 @router.get("/document")

@@ -68,6 +68,7 @@ def get_settings(seat: Seated) -> SettingsView:
 @router.patch("/settings", dependencies=OWNER)
 def change_settings(seat: Seated, body: Changes) -> SettingsView:
     seat.project.configure(**body.model_dump(exclude_none=True))
+    seat.project.prepare_in_background()
     return get_settings(seat)
 
 

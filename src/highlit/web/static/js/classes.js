@@ -30,8 +30,10 @@ export function likeliest(prediction) {
 }
 
 export function guess(prediction) {
-  const [label, chance] = likeliest(prediction)[0] ?? [];
-  return label && h("span.guess", { title: "The model's prediction" }, h("span.dot", tint(label)), h("span.roomy", {}, " Model:"), ` ${percent(chance)} `, h("bdi", {}, label));
+  const [leader] = likeliest(prediction)[0] ?? [];
+  const label = screening ? "relevant" : leader;
+  return leader && h("span.guess", { title: "The model's prediction" },
+    h("span.dot", tint(leader)), h("span.roomy", {}, " Model:"), ` ${percent(prediction.probabilities[label])} `, h("bdi", {}, label));
 }
 
 export const chip = (label) => h("bdi.chip", tint(label), named(label));

@@ -31,11 +31,11 @@ export function encoderLine({ encoder: { state, name, done, total, message }, tr
   const lines = {
     off: ["Encoder: none. The model learns from words alone."],
     unprepared: ["The encoder has not run yet. ", start("Run it")],
-    encoding: [total ? `Encoding ${noun}s: ${percent(done / total)}. Read on meanwhile.` : "Fetching and loading the encoder. Read on meanwhile."],
+    encoding: [done ? `Encoding ${noun}s: ${percent(done / total)}. Read on meanwhile.` : "Fetching and loading the encoder. Read on meanwhile."],
     ready: [`Encoder: ${name}`],
     failed: [`The model learns from words alone. ${message} `, start("Try again")],
     unconfirmed: [`This project asks for the encoder ${name}. `, start("Fetch and use it")],
   };
-  const bar = state === "encoding" && meter([{ share: total ? done / total : 0.03 }]);
+  const bar = state === "encoding" && meter([{ share: done ? done / total : 0.02 }]);
   return h("div.stack.tight.soft.small.encoder", {}, h("p", {}, lines[state], training && " The model is training."), bar);
 }

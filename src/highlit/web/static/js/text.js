@@ -20,13 +20,19 @@ export function joined(doc, spans) {
   return result;
 }
 
-const MOST_EVIDENCE = 6;
-const WEAKEST_EVIDENCE = 0.25;
+const EVIDENCE = { most: 6, weakest: 0.25, shareOfText: 0.12, characters: 90 };
 
-/** The part of the model's evidence that is worth a reader's eye. */
+/** The part of the model's evidence, which comes strongest first, that is worth a reader's eye. */
 export function strongest(doc, evidence) {
-  const clear = (span, index) => !evidence.slice(0, index).some((other) => clash(other, span));
-  return joined(doc, evidence.filter((span) => span.weight >= WEAKEST_EVIDENCE * evidence[0].weight).filter(clear).slice(0, MOST_EVIDENCE));
+  const shown = [];
+  let room = Math.max(EVIDENCE.characters, EVIDENCE.shareOfText * doc.text.length);
+  for (const span of evidence) {
+    if (room <= 0 || shown.length === EVIDENCE.most || span.weight < EVIDENCE.weakest * evidence[0].weight) break;
+    if (shown.some((other) => clash(other, span))) continue;
+    shown.push(span);
+    room -= span.end - span.start;
+  }
+  return joined(doc, shown);
 }
 
 const TAGS = { highlight: "mark", suggested: "span.suggested", keyword: "span.keyword", cursor: "span.cursor" };

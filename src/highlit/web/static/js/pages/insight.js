@@ -19,7 +19,7 @@ async function recall({ status, stopping }) {
   return [
     stopping && verdict(stopping.summary, stopping.safe),
     stopping && figures([number(stopping.found), "relevant found"], [percent(status.decided / status.documents), "of the records read"],
-      [`≈ ${number(stopping.estimated_left)}`, "relevant left, roughly"], [number(stopping.to_read), "more to read, if none is relevant"]),
+      stopping.estimated_left !== null && [`≈ ${number(stopping.estimated_left)}`, "relevant left, roughly"], [number(stopping.to_read), "more to read, if none is relevant"]),
     chart(spec, "The curve flattens as relevant records run out.", [["records_read", "relevant_found"], ...points]),
     stopping && h("details", {}, h("summary", {}, "In words for a methods section"), h("p.prose", {}, stopping.statement)),
   ];
@@ -43,7 +43,7 @@ async function progress(refresh) {
   return [
     h("section.card.stack.loose", {}, await (screening ? recall : learning)(all)),
     h("div.columns", {},
-      card("Decisions", h("p.soft", {}, `${number(status.decided)} decided, ${number(status.undecided)} to go.`), tally(classCounts(status)), looseEnds(status), encoderLine(status, refresh)),
+      card("Decisions", h("p.soft", {}, `${number(status.decided)} decided, ${number(status.undecided)} undecided.`), tally(classCounts(status)), looseEnds(status), encoderLine(status, refresh)),
       card("Keywords", h("p.soft", {}, "They teach the model, and are coloured in the text."), keywords)),
   ];
 }

@@ -15,9 +15,10 @@ import { refreshProgress } from "./side.js";
 
 // Nobody reads a document this fast, so a key that comes sooner was meant for the one before.
 const BOUNCE_MS = 250;
-const PATIENCE_MS = 45;
+// How long the model may take to choose again. If it was slower last time, there is no use in waiting.
+const PATIENCE_MS = 50;
 const CONFLICT = 409;
-let [busy, started, replacedAt] = [false, false, -BOUNCE_MS];
+let [busy, started, replacedAt, lastStepMs] = [false, false, -BOUNCE_MS, 0];
 let asked = new URLSearchParams(location.search).get("id");
 
 const inWords = ({ labels, action }) => labels?.map(named).join(", ") ?? action.replace("_", " ");
@@ -82,12 +83,12 @@ async function storeDecision({ sheet: { document: doc }, highlights, note }, dec
 }
 
 async function decideAndMoveOn(decision) {
-  const decided = { ...draft };
+  const [decided, since] = [{ ...draft }, performance.now()];
   const runnerUp = takeRunnerUp(decided.sheet.document.id);
   const stillOpen = () => draft.sheet === decided.sheet;
   let timer;
   const stoodIn = new Promise((resolve) => {
-    timer = setTimeout(() => runnerUp && !asked && !$("connection").textContent && resolve(show(runnerUp)), PATIENCE_MS);
+    timer = setTimeout(() => runnerUp && !asked && !$("connection").textContent && resolve(show(runnerUp)), lastStepMs < PATIENCE_MS ? PATIENCE_MS : 0);
   });
   try {
     await storeDecision(decided, decision);
@@ -100,7 +101,7 @@ async function decideAndMoveOn(decision) {
   if (asked) clearTimeout(timer);
   forgetAsked();
   const coming = fetchNext();
-  await Promise.race([coming.catch(() => {}), stoodIn]);
+  await Promise.race([coming.then(() => (lastStepMs = performance.now() - since), () => {}), stoodIn]);
   clearTimeout(timer);
   if (stillOpen()) await advance(coming);
 }
