@@ -67,17 +67,18 @@ def test_a_struck_out_word_changes_nothing(method, tiny_encoder):
 
 
 @pytest.mark.parametrize("method", ["dual-cnn", "dual-gru", "dual-vae", "dual-encoder", "sharma-rationales"])
-@pytest.mark.parametrize(("marked", "expected"), [(0, "food"), (1, "space")])
-def test_highlights_decide_between_words_that_labels_cannot(method, marked, expected, tiny_encoder):
+@pytest.mark.parametrize("marked", [0, 1])
+def test_highlights_decide_between_words_that_labels_cannot(method, marked, tiny_encoder):
     pairs = {"food": ("bread", "tennis"), "space": ("rocket", "cheese")}
     records = [Record(text=f"{a} morning window people {b} letter") for a, b in pairs.values()] * 2
     labels = [*pairs] * 2
     examples = (Example(i, (labels[i],), locate(records[i], [pairs[labels[i]][marked]])) for i in range(4))
     options = {"dual-encoder": {"model": tiny_encoder, "rate": 1e-3}, "sharma-rationales": {}}
-    learner = methods.make(method, 0, options.get(method, {"schedule": "quick"}))
-    learner.fit(Corpus(records), Lesson("classify", CLASSES[:2], tuple(examples)))
-    found = learner.predict_proba(Corpus([Record(text="bread morning window people cheese letter")]))
-    assert CLASSES[found.argmax()] == expected
+    learner, corpus = methods.make(method, 0, options.get(method, {"schedule": "quick"})), Corpus(records)
+    learner.fit(corpus, Lesson("classify", CLASSES[:2], tuple(examples)))
+    for row, pair in enumerate(pairs.values()):
+        strongest = learner.explain(corpus, row)[0].text
+        assert pair[marked] in strongest and pair[1 - marked] not in strongest
 
 
 def test_em_without_a_pool_is_naive_bayes():

@@ -123,8 +123,9 @@ class PaperLearner(ABC, Generic[OptionsT]):
             return []
         label = int(self.predict_proba(corpus, np.array([row])).argmax())
         weights = self.word_weights(corpus, row, label)
-        strongest = np.argsort(-weights, kind="stable")[: min(EXPLAINED_WORDS, len(tokens) // 3 + 1)]
-        chosen = sorted(int(i) for i in strongest if weights[i] > 0)
+        strongest = np.argsort(-weights, kind="stable")[:EXPLAINED_WORDS]
+        usual = weights.clip(0).mean()
+        chosen = sorted(int(i) for i in strongest if weights[i] > 0 and weights[i] >= usual)
         found = []
         for (_, field), pairs in groupby(enumerate(chosen), lambda p: (p[1] - p[0], tokens[p[1]].field)):
             run = [i for _, i in pairs]

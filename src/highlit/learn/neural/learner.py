@@ -81,7 +81,7 @@ class WordLearner(TorchLearner[WordT]):
         """What "auto" means: the corpus's encoder, or the static vectors where there is none."""
         if self.options.vectors != "auto":
             return self.options.vectors
-        setting = getattr(corpus, "setting", "auto")
+        setting = corpus.setting
         if (model := resolve(setting, corpus.records)) is None:
             return STATIC
         try:

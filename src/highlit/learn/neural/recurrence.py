@@ -35,7 +35,7 @@ class Cells(NamedTuple):
 
 
 def run_cells(inputs: Tensor, recurrent: Tensor, keep: Tensor) -> Cells:
-    """`inputs` is W·x + b, `recurrent` the stacked U matrices, `keep` the dropout masks on h."""
+    """`inputs` is W·x + b, `recurrent` the stacked Us, `keep` the dropout masks on h."""
     return Cells(*_Run.apply(inputs, recurrent, keep))  # type: ignore[no-untyped-call]
 
 
