@@ -17,9 +17,11 @@ from highlit.classifier.inputs import Texts
 from highlit.errors import InputError
 from highlit.learn import methods
 from highlit.learn.loop import Loop, decide
-from highlit.learn.protocol import Example, Floats, Learner, Lesson, Rows
+from highlit.learn.protocol import Example, Floats, Learner, Lesson, Rows, State
 from highlit.records import Evidence, Highlight, Keyword, Record, Task
+from highlit.text.choice import ENGLISH, MULTILINGUAL
 from highlit.text.corpus import Corpus
+from highlit.text.encoder import at_hand
 from highlit.text.spans import HighlightLike, locate
 
 
@@ -75,7 +77,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if highlights is None
             else inputs.as_list(highlights, "lists of highlights", len(records))
         )
-        keywords, descriptions = keywords or {}, descriptions or {}
+        keywords, descriptions = (
+            inputs.by_class(keywords, "keywords"),
+            inputs.by_class(descriptions, "descriptions"),
+        )
         classes = _classes([*(label for own in sets for label in own or ()), *keywords, *descriptions])
         lesson = Lesson(
             "classify",
@@ -85,17 +90,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 for row, own in enumerate(sets)
                 if own is not None
             ),
-            tuple(
-                Keyword(word, str(label))
-                for label, own in keywords.items()
-                for word in ([own] if isinstance(own, str) else own)
-            ),
-            descriptions={str(label): text for label, text in descriptions.items()},
+            tuple(Keyword(word, str(label)) for label, own in keywords.items() for word in own),
+            descriptions={str(label): " ".join(own) for label, own in descriptions.items()},
             multilabel=multilabel,
-            stratified=True,
         )
         pool = [] if unlabelled is None else inputs.records(unlabelled)
-        loop = Loop(Corpus(records + pool), self.method, self._query, self._seed(), self.options)
+        if not records and not pool:
+            raise InputError("There are no texts to learn from, labelled or unlabelled.")
+        loop = Loop(
+            Corpus(records + pool, setting=self.encoder), self.method, self._query, self._seed(), self.options
+        )
         if self.method == "default":
             self._wait_for_encoder(loop.corpus)
         loop.teach(lesson)
@@ -129,6 +133,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def query(self, pool: Texts, count: int = 1) -> Rows:
         """Indices of the texts most worth labelling, best first."""
+        if not isinstance(count, int | np.integer) or count < 0:
+            raise InputError(f"The number of texts must be a whole number, not {count!r}.")
         loop = self._loop(pool)
         return loop.choose(np.arange(len(loop.corpus)), count)
 
@@ -160,25 +166,24 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings, state = storage.read(Path(path))
         try:
             model = cls(**settings["params"])
+            _refuse_downloads(path, state)
             learner = methods.make(model.method, model._seed(), model.options)
             learner.restore(state)
             seen = tuple(Example(0, tuple(labels)) for labels in settings["seen"])
             lesson = Lesson(settings["task"], (), seen, multilabel=settings["multilabel"])
             return model._adopt(learner, lesson, settings["classes"], settings["encoder"])
-        except (KeyError, TypeError) as error:
+        except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"{path} is a damaged highlit model: {error}.") from None
 
     @classmethod
     def from_loop(cls, loop: Loop) -> Self:
         """The loop's model as it is now, apart from whatever the loop learns later."""
-        learner = methods.make(loop.serving, loop.seed, loop.options if loop.serving == loop.method else None)
-        learner.restore(deepcopy(loop.learner.state()))
         encoder = loop.corpus.encoder
-        model = (
-            cls(loop.method, loop.query, loop.seed, encoder or "none", loop.options)
-            if loop.serving == loop.method
-            else cls(random_state=loop.seed, encoder=encoder or "none")
-        )
+        model = cls(random_state=loop.seed, encoder=encoder or "none")
+        if loop.serving == loop.method:
+            model.set_params(method=loop.method, query=loop.query, options=loop.options)
+        learner = methods.make(model.method, loop.seed, model.options)
+        learner.restore(deepcopy(loop.learner.state()))
         return model._adopt(learner, loop.lesson, loop.lesson.classes, encoder)
 
     def _adopt(self, learner: Learner, lesson: Lesson, classes: Sequence[Any], encoder: str | None) -> Self:
@@ -203,12 +208,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return loop
 
     def _seed(self) -> int:
-        state = self.random_state
-        return (
-            int(state)
-            if isinstance(state, int | np.integer)
-            else int(check_random_state(state).randint(2**31))
-        )
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31))
 
     def _wait_for_encoder(self, corpus: Corpus) -> None:
         try:
@@ -218,6 +220,15 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 raise
             corpus.deep = None
             warnings.warn(f"{error} Learning from words and static vectors alone.", stacklevel=3)
+
+
+def _refuse_downloads(path: str | Path, state: State) -> None:
+    """Someone else's model must not make highlit fetch an encoder of their choosing."""
+    for name in state.get("encoder"), state.get("layout", {}).get("vectors", "").partition("encoder:")[2]:
+        if name and name not in (ENGLISH, MULTILINGUAL) and not at_hand(name):
+            raise InputError(
+                f"{path} needs the encoder {name!r}. If you trust it, fetch it with `hf download`."
+            )
 
 
 def _classes(labels: Iterable[Any]) -> list[Any]:

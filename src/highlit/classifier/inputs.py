@@ -32,6 +32,20 @@ def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
     return list(values)
 
 
+def by_class(table: Any, name: str) -> dict[Any, list[str]]:
+    """A mapping from each class to one string or to several."""
+    if table is None:
+        return {}
+    if isinstance(table, Mapping):
+        lists = {
+            _plain(k): list(own) if isinstance(own, Iterable) and not isinstance(own, str) else [own]
+            for k, own in table.items()
+        }
+        if all(isinstance(text, str) for own in lists.values() for text in own):
+            return lists
+    raise InputError(f"{name} must be a dict from each class to its strings, not {table!r:.60}.")
+
+
 def label_sets(labels: Any, length: int) -> tuple[list[tuple[Any, ...] | None], bool]:
     """Each document's labels, None where they are missing, and whether documents may have several."""
     if hasattr(labels, "columns") or getattr(labels, "ndim", 1) == 2:

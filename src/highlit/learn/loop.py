@@ -10,13 +10,14 @@ import numpy as np
 from highlit.learn import methods, query
 from highlit.learn.protocol import Choosy, Floats, Learner, Lesson, Rows, Topical, Wordy
 from highlit.learn.ranking import best, shuffled
+from highlit.learn.topics import topics
 from highlit.records import RELEVANT, Evidence
 from highlit.text.corpus import Corpus
 from highlit.text.tokens import WORD
 
 
 class Loop:
-    """With `background`, a slow method trains in a thread while the last model, or the default one, serves."""
+    """With `background`, a slow method trains in a thread while the last model, or the default, serves."""
 
     def __init__(
         self,
@@ -90,7 +91,10 @@ class Loop:
         return {label: [word for word, _ in own if word not in known][:count] for label, own in words.items()}
 
     def topics(self, count: int = 10) -> list[list[str]]:
-        return self.learner.topics(count) if isinstance(self.learner, Topical) else []
+        """The leading words of the method's own topics, or else of the corpus's."""
+        if isinstance(self.learner, Topical):
+            return self.learner.topics(count)
+        return self.corpus.feature(("topics", count), lambda: topics(self.corpus, count))
 
     def _checked_learner(self) -> Learner:
         learner = methods.make(self.method, self.seed, self.options)

@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Method:
-    """`path` is "module:Class". `slow` ones train in the app's background; `stochastic` ones can be sampled."""
+    """`path` is "module:Class". The app trains `slow` ones in a thread; `stochastic` ones can be sampled."""
 
     path: str
     summary: str

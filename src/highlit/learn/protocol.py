@@ -40,8 +40,6 @@ class Lesson:
     criteria: str = ""
     descriptions: Mapping[str, str] = field(default_factory=dict)
     multilabel: bool = False
-    stratified: bool = False
-    """Whether the examples may have been picked class by class, and so tell nothing of the classes' shares."""
 
 
 class Learner(Protocol):

@@ -18,12 +18,13 @@ class Corpus:
     """Documents in a fixed order. Each feature is computed once and shared by all who learn from them.
 
     `records` may be a lazy sequence; it is read in slices. `key` names the exact contents, and lets
-    features be kept on disk between runs.
+    features be kept on disk between runs. `setting` is the encoder that the user asked for.
     """
 
-    def __init__(self, records: Sequence[Record], key: str | None = None) -> None:
+    def __init__(self, records: Sequence[Record], key: str | None = None, setting: str = "auto") -> None:
         self.records = records
         self.key = key
+        self.setting = setting
         self.deep: DeepVectors | None = None
         self._features: dict[Hashable, Any] = {}
         self._computing = RLock()
@@ -56,7 +57,7 @@ class Corpus:
         """Encode every record, those in `order` first. Other threads may go on reading meanwhile."""
         from highlit.text import deep
 
-        model = resolve(encoder, self.records)
+        self.setting, model = encoder, resolve(encoder, self.records)
         if model is None or not len(self):
             self.deep = None
         elif not self.attach(model):
@@ -67,7 +68,7 @@ class Corpus:
         """Use deep vectors if they have all been computed before. Nothing is downloaded or encoded."""
         from highlit.text import deep
 
-        model = resolve(encoder, self.records)
+        self.setting, model = encoder, resolve(encoder, self.records)
         if model is None or not len(self):
             return False
         if self.encoder != model:

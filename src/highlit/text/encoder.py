@@ -94,12 +94,20 @@ def _load(model: str) -> _Encoder:
 
 
 def _folder(model: str) -> Path:
-    """The model's files, fetched unless all that it needs are here already."""
+    from huggingface_hub import snapshot_download
+
+    return at_hand(model) or Path(snapshot_download(model, allow_patterns=FILES))
+
+
+def at_hand(model: str) -> Path | None:
+    """The model's folder, if it is one or if an earlier download was completed."""
     if Path(model).is_dir():
         return Path(model)
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
 
-    found = [try_to_load_from_cache(model, name) for name in FILES[:3]]
-    if all(isinstance(path, str) for path in found):
-        return Path(str(found[0])).parent
-    return Path(snapshot_download(model, allow_patterns=FILES))
+    try:
+        found = [try_to_load_from_cache(model, name) for name in FILES[:3]]
+    except HFValidationError:
+        raise InputError(f"The encoder {model!r} is neither a folder nor a name on Hugging Face.") from None
+    return Path(str(found[0])).parent if all(isinstance(path, str) for path in found) else None

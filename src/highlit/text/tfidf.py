@@ -37,7 +37,7 @@ S, T = TypeVar("S"), TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Tfidf:
-    """`columns` are the hashed n-grams that have a feature, in order; each is `found_in` so many of `size` texts."""
+    """`columns` are the hashed n-grams with a feature, in order, each `found_in` some of `size` texts."""
 
     columns: Array
     found_in: Array

@@ -24,3 +24,8 @@ def stop_words() -> frozenset[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return frozenset(ENGLISH_STOP_WORDS)
+
+
+def is_telling(word: str) -> bool:
+    """Whether a word can mean something to a person when shown alone."""
+    return word not in stop_words() and not word.isdigit() and (len(word) > 1 or not word.isascii())

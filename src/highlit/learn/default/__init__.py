@@ -1,4 +1,4 @@
-"""The default learner: a linear model on n-grams and sentence vectors, whose prior is what people hinted at."""
+"""The default learner: a linear model on n-grams and sentence vectors, with people's hints as its prior."""
 
 from highlit.learn.default.screener import Screener
 from highlit.learn.default.sorter import Sorter

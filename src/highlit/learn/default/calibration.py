@@ -34,14 +34,3 @@ def platt(scores: Floats, truth: Floats, usual: Floats, doubt: Floats) -> Floats
         step = np.linalg.solve((x.T * (chance * (1 - chance))) @ x + np.diag(doubt**-2.0), gradient)
         line += step / max(1, np.abs(step).max())
     return line
-
-
-def pool_shares(logits: Floats, prior: Floats, weight: float) -> Floats:
-    """The class shares that best explain a pool, from logits that assume equal shares (Saerens et al. 2002).
-
-    `prior` counts as `weight` times the pool, which keeps an ill-calibrated model from running away.
-    """
-    shares = prior
-    for _ in range(30):
-        shares = (softmax(logits + np.log(shares)).mean(axis=0) + weight * prior) / (1 + weight)
-    return shares

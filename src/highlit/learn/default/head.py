@@ -11,10 +11,8 @@ from highlit.learn.default.ridge import Ridge
 from highlit.learn.protocol import Floats, Rows
 
 NOISE = 1.2
-INTERCEPT = np.float32(0.8)
-SLOPE, SLOPE_DOUBT = 1.5, 0.5  # of logits, per standard deviation of the pool's scores
-SHARES_WEIGHT = 0.3
-RARER = 0.35
+INTERCEPT = np.float32(0.55)
+SLOPE, SLOPE_DOUBT = 1.1, 0.6  # of logits, per standard deviation of the pool's scores
 
 
 @dataclass(frozen=True)
@@ -63,11 +61,8 @@ class Guess:
     doubt: float
 
 
-def fit(
-    examples: Points, truth: Rows, guesses: Sequence[Guess], pool: Points, *, hinted: Floats, balanced: bool
-) -> Linear:
-    """The logits of classes that exclude each other. `hinted` tells which classes have highlights or keywords."""
-    classes = len(hinted)
+def fit(examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], pool: Points) -> Linear:
+    """The logits of classes that exclude each other."""
     counts = np.bincount(truth, minlength=classes)
     noise = (
         NOISE * counts[truth] * np.count_nonzero(counts) / max(len(truth), 1)
@@ -97,11 +92,6 @@ def fit(
     shares = (counts + 2) / (len(truth) + 2 * classes)
     usual = SLOPE * classes**0.5 * np.log2(max(classes, 2)) / max(_spread(scores), 0.05)
     slope = calibration.slope(ridge.held_out(targets, alpha), truth, np.log(shares), usual, SLOPE_DOUBT)
-    if balanced:
-        # Equal numbers of examples were chosen so, and say nothing of the pool. A class that has nothing to
-        # point at in the text is usually the background, and the commoner.
-        prior = np.where(hinted > 0, RARER, 1 - RARER)
-        shares = calibration.pool_shares(slope * scores, prior / prior.sum(), SHARES_WEIGHT)
     model *= slope
     return Linear(model.sparse, model.dense, model.bias + np.log(shares).astype(np.float32))
 

@@ -39,7 +39,7 @@ def marks(corpus: Corpus, example: Example) -> list[Mark]:
 
 
 def phrases(corpus: Corpus, lesson: Lesson) -> dict[str, dict[str, float]]:
-    """For each class, its keywords and highlighted phrases, weighted by the documents that they were marked in."""
+    """Each class's keywords and highlighted phrases, weighted by how many documents they were marked in."""
     found: dict[str, dict[str, float]] = {label: Counter() for label in lesson.classes}  # type: ignore[misc]
     own = (
         mark

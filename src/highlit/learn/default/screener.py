@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from highlit.text import ngrams
 from highlit.text.bm25 import bm25
 from highlit.text.corpus import Corpus
 from highlit.text.tfidf import Tfidf
+from highlit.text.tokens import is_telling
 
 # Each prior moves a record's score by this much for one standard deviation of what it measures.
 TYPICAL = 0.02  # a search is built around its question, so the records at its centre are the likeliest
@@ -115,12 +117,10 @@ class Screener:
         record = corpus.records[row]
         own = words.words_of(record)
         texts = [word.text for word in own]
-        alone, pairs = (
-            self.tfidf.raw(grams, self.weights)
-            for grams in (texts, list(map(" ".join, zip(texts, texts[1:], strict=False))))
-        )
+        alone = self.tfidf.raw(texts, self.weights)
+        pairs = self.tfidf.raw(list(map(" ".join, pairwise(texts))), self.weights)
         weights = alone + (np.append(pairs, 0) + np.append(0, pairs))[: len(own)] / 2
-        weights *= np.array([words.is_telling(text) for text in texts], bool)
+        weights *= np.array([is_telling(text) for text in texts], bool)
         bar = words.FAINT * np.abs(weights).max(initial=0)
         found = words.strongest(record, own, weights, RELEVANT, bar) + words.strongest(
             record, own, -weights, IRRELEVANT, bar

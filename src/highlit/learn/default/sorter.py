@@ -18,8 +18,10 @@ from highlit.text.corpus import Corpus
 from highlit.text.embedding import embed, unit
 from highlit.text.sentences import passages
 from highlit.text.tfidf import Tfidf
+from highlit.text.tokens import is_telling
 
 CHUNK = 500
+CATCH_UP = 1.5
 MOST_KNOWN = 2000  # examples remembered, so as not to ask for their like again
 MOST_SENTENCES = 3
 
@@ -35,6 +37,7 @@ class Sorter:
     tfidf: Tfidf
     used: Rows
     known: Floats
+    sizes: Floats
     space: Space
     logits: Linear
     corpus: Corpus | None = None
@@ -51,6 +54,7 @@ class Sorter:
             teaching.tfidf,
             teaching.used,
             known,
+            teaching.member.sum(axis=0),
             teaching.space,
             teaching.logits(),
             corpus,
@@ -126,12 +130,14 @@ class Sorter:
         )
 
     def _doubt(self, chances: Floats) -> Floats:
+        """How close the call is, once classes with few examples are favoured, so that they catch up."""
         if len(self.classes) < 2 or not len(self.known):
             return np.ones(len(chances))
         if self.multilabel:
             return np.asarray((1 - np.abs(2 * chances - 1)).max(axis=1))
-        second, first = np.partition(chances, -2, axis=1)[:, -2:].T
-        return np.asarray(1 - first + second)
+        favoured = chances / (self.sizes + 2) ** CATCH_UP
+        second, first = np.partition(favoured, -2, axis=1)[:, -2:].T
+        return np.asarray(1 - (first - second) / favoured.sum(axis=1))
 
     def _for(self, column: int) -> Linear:
         """The logit of one class, against the others where they exclude it."""
@@ -150,7 +156,7 @@ class Sorter:
             return []
         pushes = self._pushes(texts, embed(self.space.encoder, texts), logit)
         pushes *= np.array([text not in self.struck for text in texts])
-        if (telling := np.array(list(map(words.is_telling, texts))) & (pushes > 0)).any():
+        if (telling := np.array(list(map(is_telling, texts))) & (pushes > 0)).any():
             pushes *= telling
         return words.strongest(record, own, pushes, label, 0.6 * pushes.max())
 
@@ -167,4 +173,4 @@ class Sorter:
         ]
 
 
-_STATE = ("classes", "multilabel", "seed", "struck", "used", "known")
+_STATE = ("classes", "multilabel", "seed", "struck", "used", "known", "sizes")

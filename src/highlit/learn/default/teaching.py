@@ -16,8 +16,8 @@ from highlit.text.embedding import unit
 
 NGRAMS = np.float32(0.85)  # the length of a document's n-gram features, beside a vector of length one
 NAMES, NAMES_DOUBT = 0.3, 0.3
-HIGHLIGHTS, HIGHLIGHTS_DOUBT = 0.7, 0.0
-LITERAL = 0.12  # how much a hint's own words count, beside its meaning
+HIGHLIGHTS, HIGHLIGHTS_DOUBT = 0.7, 0.15
+LITERAL = 0.08  # how much a hint's own words count, beside its meaning
 LITERAL_STATIC = 0.5  # static vectors know less of meaning
 
 
@@ -27,7 +27,10 @@ class Teaching:
         self.struck = [word.lower() for word in hints.struck_out(lesson)]
         self.highlighted = directions.highlighted(corpus, pool.space, lesson.examples)
         self.space = pool.space
-        if long := [document for document in self.highlighted if document.salient.any()]:
+        long = [document for document in self.highlighted if document.salient.any()]
+        if (
+            len({label for document in long for label in document.labels}) > 1
+        ):  # or attention would take sides
             self.space = pool.attentive(
                 np.concatenate([d.vectors for d in long]), np.concatenate([d.salient for d in long])
             )
@@ -43,6 +46,8 @@ class Teaching:
         used = narrowed(vstack([features.rows[rows], self.tfidf(hinted)], "csr"))[1]
         self.used = np.setdiff1d(used, hints.muted(corpus, features, lesson), assume_unique=True)
 
+        member = [[label in example.labels for label in lesson.classes] for example in lesson.examples]
+        self.member = np.array(member, int).reshape(len(rows), len(lesson.classes))
         parts = np.array_split(rows, 1 + len(rows) // 1000)
         self.vectors = np.concatenate(
             [self.space.documents(self.space.passages(corpus, part)) for part in parts]
@@ -63,12 +68,9 @@ class Teaching:
             self._hint(named, [{self.names.get(label, ""): 1} for label in classes]),
             self._hint(marked, list(self.phrases.values())),
         ]
-        member = np.array(
-            [[label in e.labels for label in classes] for e in self.lesson.examples], int
-        ).reshape(-1, len(classes))
         if self.lesson.multilabel:
             each = [
-                self._fit(member[:, i], hinted, counts, np.outer(one, [0, 1])) @ np.array([-1, 1])
+                self._fit(self.member[:, i], hinted, counts, np.outer(one, [0, 1])) @ np.array([-1, 1])
                 for i, one in enumerate(np.eye(len(classes)))
             ]
             model = Linear(
@@ -78,7 +80,7 @@ class Teaching:
                 )
             )
         else:
-            model = self._fit(member.argmax(axis=1), hinted, counts, np.eye(len(classes)))
+            model = self._fit(self.member.argmax(axis=1), hinted, counts, np.eye(len(classes)))
         return Linear(model.sparse, self.stretch.T @ model.dense, model.bias)
 
     def _fit(
@@ -99,9 +101,7 @@ class Teaching:
             for (meaning, words), belief in zip(hinted, beliefs, strict=True)
             if meaning.dense.any()
         ]
-        sizes = np.bincount(truth, minlength=len(counts))
-        balanced = self.lesson.stratified and not self.lesson.multilabel and sizes.min() == sizes.max()
-        return head.fit(self.examples, truth, guesses, self.pool, hinted=counts, balanced=balanced)
+        return head.fit(self.examples, truth, len(counts), guesses, self.pool)
 
     def _hint(self, meanings: Floats, phrases: Sequence[dict[str, float]]) -> tuple[Linear, Linear]:
         """The scores that hints give by their meaning, and by their very words."""

@@ -11,7 +11,7 @@ from highlit.learn.ranking import best
 from highlit.records import FIELDS, Evidence, Field, Record
 from highlit.text import ngrams
 from highlit.text.corpus import Corpus
-from highlit.text.tokens import WORD, stop_words
+from highlit.text.tokens import WORD, is_telling
 
 MOST_SPANS = 6
 FAINT = 0.4  # evidence weaker than this share of the strongest is not shown
@@ -36,7 +36,7 @@ def words_of(record: Record) -> list[Word]:
 def strongest(
     record: Record, words: Sequence[Word], weights: Floats, label: str, bar: float
 ) -> list[Evidence]:
-    """The words whose weight reaches the bar, with neighbours joined into phrases, strongest first."""
+    """The words whose weight reaches the bar, with neighbours joined; each phrase once, strongest first."""
     spans: list[tuple[Field, int, int, float]] = []
     for i in np.flatnonzero((weights >= bar) & (weights > 0)):
         field, start, end, _ = words[i]
@@ -49,19 +49,16 @@ def strongest(
             _, start, _, before = spans.pop()
             weight += before
         spans.append((field, start, end, weight))
-    spans.sort(key=lambda span: -span[3])
+    spans.sort(key=lambda span: span[3])
+    once = {getattr(record, field)[a:b].lower(): (field, a, b, w) for field, a, b, w in spans}
+    spans = sorted(once.values(), key=lambda span: -span[3])
     return [
         Evidence(a, b, field, getattr(record, field)[a:b], label, w) for field, a, b, w in spans[:MOST_SPANS]
     ]
 
 
-def is_telling(word: str) -> bool:
-    """Whether a word can mean something to a person when shown alone."""
-    return word not in stop_words() and not word.isdigit() and (len(word) > 1 or not word.isascii())
-
-
 def vocabulary(corpus: Corpus, rows: Sequence[int] = ()) -> Counter[str]:
-    """The commonest words of a sample of the corpus and of the given rows, by the documents that hold them."""
+    """The commonest words of the corpus and of the given rows, with their documents in a sample."""
 
     def count(rows: Sequence[int]) -> Counter[str]:
         texts = (ngrams.full_text(corpus.records[row]).lower() for row in rows[:: 1 + len(rows) // _SAMPLE])

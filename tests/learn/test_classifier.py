@@ -1,0 +1,163 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import tiny_encoder
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from highlit import Classifier, InputError
+
+FOOD = [
+    "pizza with cheese",
+    "a bowl of soup",
+    "fresh bread and butter",
+    "rice and beans",
+    "apple pie",
+    "roast chicken",
+]
+SPORT = [
+    "a football match",
+    "the tennis final",
+    "he scored a goal",
+    "marathon runners",
+    "hockey league",
+    "golf course",
+]
+TEXTS, LABELS = FOOD + SPORT, ["food"] * 6 + ["sport"] * 6
+
+
+def test_it_works_in_scikit_learn_s_tools():
+    model = clone(Classifier(query="entropy"))
+    assert model.get_params()["query"] == "entropy"
+    assert cross_val_score(model, pd.Series(TEXTS, index=range(50, 62)), pd.Series(LABELS), cv=3).mean() > 0.9
+    pipeline = make_pipeline(FunctionTransformer(lambda frame: frame[["body"]]), model)
+    search = GridSearchCV(pipeline, {"classifier__query": ["random"]}, cv=2).fit(
+        pd.DataFrame({"body": TEXTS}), LABELS
+    )
+    assert search.predict(pd.DataFrame({"body": ["basketball"]})).tolist() == ["sport"]
+    assert search.best_estimator_[-1].get_params()["query"] == "random"
+    with pytest.raises(NotFittedError):
+        model.predict(TEXTS)
+
+
+def test_labels_keep_their_type():
+    assert Classifier().fit(TEXTS, np.repeat([10, 2], 6)).predict(["cheese", "tennis"]).tolist() == [10, 2]
+
+
+def test_names_or_keywords_alone_are_enough():
+    named = Classifier().fit([], [], descriptions={"food": "", "sport": ""}, unlabelled=TEXTS)
+    coded = Classifier().fit(
+        [], [], keywords={"c0": ["food", "meal"], "c1": ["sport", "game"]}, unlabelled=TEXTS
+    )
+    assert named.score(TEXTS, LABELS) > 0.9
+    assert coded.score(TEXTS, np.repeat(["c0", "c1"], 6)) > 0.9
+
+
+def test_highlights_settle_what_labels_leave_open():
+    texts, pool = (
+        ["red car", "blue boat"],
+        ["red boat", "blue car", "red house", "blue house", "old car", "old boat"],
+    )
+
+    def predicted(highlights):
+        return Classifier().fit(texts, [0, 1], highlights, unlabelled=pool).predict(pool[:2]).tolist()
+
+    assert predicted([["red"], ["blue"]]) == [0, 1]
+    assert predicted([["car"], [(5, 9)]]) == [1, 0]
+
+
+def test_highlighting_everything_changes_nothing():
+    whole = Classifier().fit(TEXTS, LABELS, [[(0, len(text))] for text in TEXTS])
+    np.testing.assert_array_equal(
+        whole.predict_proba(["tea"]), Classifier().fit(TEXTS, LABELS).predict_proba(["tea"])
+    )
+
+
+def test_a_long_text_is_explained_by_its_sentence():
+    text = "Nothing much happened on that day. " * 20 + "😀 We watched the football and the tennis."
+    (evidence,) = Classifier().fit(TEXTS, LABELS).explain([text.replace("Nothing much", "The hockey game")])
+    assert evidence[0].label == "sport"
+    assert evidence[0].text.endswith("the tennis.")
+
+
+def test_a_short_text_is_explained_by_its_words():
+    ((first, *_),) = Classifier().fit(TEXTS, LABELS).explain(["😀 I love football"])
+    assert (first.start, first.end, first.text, first.label) == (9, 17, "football", "sport")
+
+
+def test_text_without_spaces():
+    model = Classifier().fit(["很好吃", "味道好", "太难吃了", "送餐太慢"], [1, 1, 0, 0])
+    assert model.predict(["真好", "太慢了"]).tolist() == [1, 0]
+
+
+def test_several_classes_per_text():
+    labels = [[label] for label in LABELS] + [["food", "sport"], [], []]
+    model = Classifier().fit([*TEXTS, "pizza at the football match", "my tax form", "a quiet day"], labels)
+    assert model.predict(["soup and bread", "tennis match", "tax"]).tolist() == [[1, 0], [0, 1], [0, 0]]
+
+
+def test_one_class_and_empty_texts():
+    model = Classifier().fit(["pizza", "", None], ["food", "food", None])
+    assert model.predict(["", "golf"]).tolist() == ["food", "food"]
+    assert model.predict([]).shape == (0,)
+    assert model.explain([""]) == [[]]
+    assert sorted(model.query(TEXTS, 99)) == list(range(12))
+
+
+def test_it_asks_about_what_it_is_unsure_of():
+    assert Classifier().fit(TEXTS, LABELS).query([*TEXTS, "income tax"], 1).tolist() == [12]
+
+
+@pytest.mark.parametrize("deep", [False, True])
+def test_a_saved_model_is_the_same_model(tmp_path, deep):
+    tiny_encoder.write(tmp_path / "tiny")
+    model = Classifier(encoder=str(tmp_path / "tiny") if deep else "none").fit(TEXTS, LABELS, [[(0, 3)]] * 12)
+    model.save(tmp_path / "model")
+    loaded = Classifier.load(tmp_path / "model")
+    np.testing.assert_allclose(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS), atol=1e-6)
+    assert [e.text for e in loaded.explain(TEXTS)[0]] == [e.text for e in model.explain(TEXTS)[0]]
+    assert loaded.query(TEXTS, 3).tolist() == model.query(TEXTS, 3).tolist()
+
+
+def test_a_loaded_model_fetches_no_encoder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tiny_encoder.write(tmp_path / "someone" / "tiny")
+    Classifier(encoder="someone/tiny").fit(TEXTS, LABELS).save("model")
+    shutil.rmtree("someone")
+    with pytest.raises(InputError, match="needs the encoder 'someone/tiny'"):
+        Classifier.load("model")
+
+
+def test_a_missing_default_encoder_is_reported_and_done_without(monkeypatch):
+    monkeypatch.setenv("HIGHLIT_ENCODER", "nobody/nothing")
+    with pytest.warns(UserWarning, match="nobody/nothing"):
+        model = Classifier().fit(TEXTS, LABELS)
+    assert (model.encoder_, model.score(TEXTS, LABELS)) == (None, 1)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: Classifier().fit("one text", ["a"]), "must be a list"),
+        (lambda: Classifier().fit(TEXTS, LABELS[1:]), "12 texts but 11 labels"),
+        (lambda: Classifier().fit([1], ["a"]), "must be a string"),
+        (lambda: Classifier().fit(["a", "b"], ["a", 1]), "all strings or all numbers"),
+        (lambda: Classifier().fit(["a"], ["a"], [["z"]]), "Text 0: The highlight 'z'"),
+        (lambda: Classifier().fit([], []), "no classes"),
+        (lambda: Classifier().fit([], [], keywords={"a": ["b"]}), "no texts"),
+        (lambda: Classifier().fit(["a"], ["a"], keywords=["b"]), "keywords"),
+        (lambda: Classifier().fit(["a"], ["a"], keywords={"a": [3]}), "keywords"),
+        (lambda: Classifier().fit(["a"], ["a"]).query(["b"], -1), "whole number"),
+        (lambda: Classifier("magic").fit(["a"], ["a"]), "Unknown method"),
+        (lambda: Classifier(options={"depth": 3}).fit(["a"], ["a"]), "depth"),
+        (lambda: Classifier.load(__file__), "not a highlit model"),
+    ],
+)
+def test_bad_input_names_its_cause(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()

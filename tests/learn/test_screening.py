@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+from highlit import Highlight, Record
+from highlit.learn.default import screener
+from highlit.learn.default.hints import inclusion_statements
+from highlit.learn.loop import Loop
+from highlit.learn.protocol import Example, Lesson
+from highlit.records import SCREENING_CLASSES, Keyword
+from highlit.text.corpus import Corpus
+
+TOPICS = ["otter", "heron", "beaver", "salmon", "newt"]
+ALL = np.arange(300)
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    rng = np.random.default_rng(0)
+    filler = [f"word{i}" for i in range(400)]
+    return Corpus([Record(text=" ".join([TOPICS[i % 5], *rng.choice(filler, 8)])) for i in ALL])
+
+
+def taught(corpus, *examples, **lesson):
+    loop = Loop(corpus)
+    loop.teach(Lesson("screen", SCREENING_CLASSES, examples, **lesson))
+    return loop
+
+
+def topics(rows):
+    return {TOPICS[row % 5] for row in rows}
+
+
+def labelled(count):
+    return [Example(row, ("irrelevant" if row % 5 else "relevant",)) for row in range(count)]
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        {"keywords": (Keyword("heron", "relevant"),)},
+        {"criteria": "Studies of the heron are included. We excluded all work on the otter or the newt."},
+    ],
+)
+def test_the_first_records_follow_keywords_or_criteria(corpus, lesson):
+    assert topics(taught(corpus, **lesson).choose(ALL, 20)) == {"heron"}
+
+
+def test_one_highlight_is_enough(corpus):
+    loop = taught(corpus, Example(0, ("relevant",), (Highlight(0, 5),)))
+    assert np.mean(loop.choose(ALL[1:], 30) % 5 == 0) > 0.5  # a fifth by chance
+    assert next(e.text for e in loop.explain(5) if e.label == "relevant").startswith("otter")
+
+
+def test_a_highlight_against_counts_against(corpus):
+    loop = taught(corpus, Example(1, ("relevant",), (Highlight(0, 5, label="irrelevant"),)))
+    assert "heron" not in topics(loop.choose(ALL[2:], 30))
+
+
+def test_labels_teach_and_a_struck_word_is_forgotten(corpus):
+    loop = taught(corpus, *labelled(60))
+    assert topics(loop.choose(ALL[60:], 10)) == {"otter"}
+    assert loop.top_words(1)["relevant"][0][0] == "otter"
+    struck = taught(corpus, *labelled(60), keywords=(Keyword("Otter", None),))
+    assert "otter" not in dict(struck.top_words(50)["relevant"])
+    assert len(topics(struck.choose(ALL[60:], 10))) > 1
+
+
+def test_a_large_pile_is_ranked_alike_through_a_shortlist(corpus, monkeypatch):
+    exact = taught(corpus, *labelled(60)).choose(ALL[60:], 3)
+    monkeypatch.setattr(screener, "EXACT_UP_TO", 10)
+    monkeypatch.setattr(screener, "SHORTLIST", 60)
+    assert taught(corpus, *labelled(60)).choose(ALL[60:], 3).tolist() == exact.tolist()
+
+
+def test_other_records_are_scored_as_the_pile_s_own(corpus):
+    loop = taught(corpus, *labelled(20))
+    np.testing.assert_allclose(
+        loop.learner.predict_proba(Corpus(corpus.records)), loop.probabilities(), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("texts", [[""], ["", "?"], ["one"], ["same", "same"]])
+def test_piles_with_next_to_nothing_in_them(texts):
+    for examples in (), (Example(0, ("irrelevant",)),):
+        loop = taught(Corpus([Record(text=text) for text in texts]), *examples, criteria="otters")
+        assert len(loop.choose(np.arange(len(texts)), 5)) == len(texts)
+        assert np.isfinite(loop.probabilities()).all()
+        assert all(evidence.text in texts for evidence in loop.explain(0))
+
+
+def test_criteria_under_an_exclusion_heading_are_left_out():
+    criteria = "Exclusion criteria:\n- mice\n\nInclusion criteria:\n- adults\nRats were excluded.\n- trials"
+    assert inclusion_statements(criteria) == ["Inclusion criteria:", "- adults", "- trials"]

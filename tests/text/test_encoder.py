@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+import tiny_encoder
+
+from highlit import InputError, Record
+from highlit.text import backends, cache, deep, encoder
+from highlit.text.corpus import Corpus
+
+TEXTS = ["a cat", "the dog", "some birds sing", "fish"]
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path / "cache"))
+    tiny_encoder.write(tmp_path / "tiny")
+    return str(tmp_path / "tiny")
+
+
+def test_the_graph_agrees_with_transformers(model, tmp_path):
+    pytest.importorskip("transformers")
+    ids = np.random.default_rng(0).integers(0, 50, (3, 12))
+    ours, theirs = backends.load(tmp_path / "tiny")[0](ids), backends._torch(tmp_path / "tiny", "cpu")(ids)
+    assert np.linalg.norm(ours - theirs) < 0.05 * np.linalg.norm(theirs)
+
+
+def test_a_vector_does_not_depend_on_its_batch(model):
+    texts = [*TEXTS, "a dog", "a hen"]
+    assert np.array_equal(
+        encoder.compute(model, texts), [encoder.compute(model, [text])[0] for text in texts]
+    )
+
+
+def test_no_text_is_encoded_twice(model, monkeypatch):
+    asked, compute = [], encoder.compute
+    monkeypatch.setattr(encoder, "compute", lambda model, texts: asked.extend(texts) or compute(model, texts))
+    encoder.encode(model, TEXTS[:2] * 2)
+    Corpus([Record(text=text) for text in TEXTS]).prepare(model)
+    assert asked == TEXTS
+
+
+def test_a_damaged_cache_heals(model):
+    before = encoder.encode(model, TEXTS)
+    next(cache.folder().glob("vectors-*")).write_bytes(b"damaged" * 1000)
+    assert np.array_equal(encoder.encode(model, TEXTS), before)
+    assert len(encoder.vector_cache(model).get(TEXTS)) == len(TEXTS)
+
+
+def test_attach_needs_every_vector(model):
+    records = [Record(text=text) for text in TEXTS]
+    Corpus(records[:2]).prepare(model)
+    assert Corpus(records[:2]).attach(model)
+    assert not Corpus(records).attach(model)
+
+
+def test_the_first_records_help_before_the_rest_are_encoded(model, monkeypatch):
+    monkeypatch.setattr(deep, "CHUNK", 1)
+    monkeypatch.setattr(deep, "FIRST_USE", 1)
+    corpus, seen = Corpus([Record(text=text) for text in TEXTS]), []
+    corpus.prepare(
+        model, lambda *_: seen.append(corpus.deep and (corpus.deep.ready.tolist(), corpus.encoder)), [2]
+    )
+    assert seen[1] == ([False, False, True, False], None)
+    assert seen[-1] == ([True] * 4, model)
+
+
+@pytest.mark.parametrize("name", ["nobody/nothing", "/no/such/folder"])
+def test_a_model_that_cannot_be_had_is_named(name):
+    with pytest.raises(InputError, match=name):
+        encoder.encode(name, ["text"])
