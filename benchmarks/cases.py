@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import data, served
-from benchmarks.bench import Bench
+from benchmarks.bench import HIGHLIT, Bench
 from benchmarks.table import Row
 from benchmarks.timing import FIRST, STEP, WARM_UP
 from highlit import Record
@@ -53,20 +53,19 @@ def deep(bench: Bench) -> Rows:
 
 
 def simulate(bench: Bench) -> Rows:
-    """one replay to the last relevant record, refitted after each decision, beside `asreview simulate`"""
+    """replay 1,000 decisions, with a refit after each, beside `asreview simulate`"""
     path = bench.folder / "labelled.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = ([row["title"], row["text"], int(row["label"] == RELEVANT)] for row in bench.rows)
         csv.writer(file).writerows([["title", "abstract", "label_included"], *rows])
-    ours = bench.command(
-        "simulate", path, "--screen", "--seeds=1", "--batch=1", "--encoder=none", "--highlights=none"
-    )
-    theirs = None
+    alike = "--screen", "--seeds=1", "--batch=1", "--budget=1000", "--encoder=none", "--highlights=none"
+    ours, report = bench.run(*HIGHLIT, "simulate", path, *alike, "--json")
+    read, theirs = len(json.loads(report)["runs"][0]["order"]), None  # fewer if all were found sooner
     if bench.peers:
-        start = ["--n-prior-included=1", "--n-prior-excluded=1", "--prior-seed=0", "--seed=0", "--n-query=1"]
-        cost, _ = bench.run(bench.peers, "-m", "asreview", "simulate", path, *start)
+        start = "--n-prior-included=1", "--n-prior-excluded=1", "--prior-seed=0", "--seed=0", "--n-query=1"
+        cost, _ = bench.run(bench.peers, "-m", "asreview", "simulate", path, *start, f"--n-stop={read}")
         theirs = cost._replace(by="ASReview")
-    yield Row("`simulate`", COMMAND, len(bench.rows), ours, theirs)
+    yield Row(f"`simulate`, {read:,} decisions", COMMAND, len(bench.rows), ours, theirs)
 
 
 def refit(bench: Bench) -> Rows:
