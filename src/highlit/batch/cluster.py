@@ -23,7 +23,7 @@ def workers(scheduler: str | None = None) -> Iterator[Mapper]:
         return
     with needs_extra("cluster", "Running on a scheduler"):
         from distributed import Client, KilledWorker
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
         from distributed.utils import silence_logging_cmgr
 
     try:
