@@ -89,7 +89,8 @@ def fit(examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], p
     if not counts.all():  # the intercept says only that a class has not come up yet
         model += Linear(0 * model.sparse, 0 * model.dense, -scores.mean(axis=0))
         scores = model(pool)
-    shares = (counts + 2) / (len(truth) + 2 * classes)
+    # With their full shares as the prior, rare classes would never be predicted from few examples.
+    shares = np.sqrt(counts + 2)
     usual = SLOPE * classes**0.5 * np.log2(max(classes, 2)) / max(_spread(scores), 0.05)
     slope = calibration.slope(ridge.held_out(targets, alpha), truth, np.log(shares), usual, SLOPE_DOUBT)
     model *= slope

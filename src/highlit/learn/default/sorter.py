@@ -21,7 +21,8 @@ from highlit.text.tfidf import Tfidf
 from highlit.text.tokens import is_telling
 
 CHUNK = 500
-CATCH_UP = 1.5
+HARDEST = 0.15  # the share of candidates that is chosen from, once each class may have a few examples
+MOST_HERDED = 3000
 MOST_KNOWN = 2000  # examples remembered, so as not to ask for their like again
 MOST_SENTENCES = 3
 
@@ -70,9 +71,11 @@ class Sorter:
         rows = working_set(corpus, candidates, self.seed, at_least=count)
         points = self._points(corpus, rows)
         doubt = self._doubt(self._chances(points)).astype(np.float32) + np.float32(1e-6)
-        if len(rows) > 3000:
-            return rows[best(doubt, count)]
-        return rows[variety.herd(points.dense, self.known, doubt, min(count, len(rows)))]
+        share = max(HARDEST, 1 - len(self.known) / (3 * max(len(self.classes), 1)))
+        hard = best(doubt, max(int(share * len(rows)), 5 * count))
+        if len(hard) > MOST_HERDED:
+            return rows[hard[:count]]
+        return rows[hard[variety.herd(points.dense[hard], self.known, doubt[hard], min(count, len(hard)))]]
 
     def explain(self, corpus: Corpus, row: int) -> list[Evidence]:
         """Whole sentences of a long document, and words of a short one."""
@@ -135,7 +138,7 @@ class Sorter:
             return np.ones(len(chances))
         if self.multilabel:
             return np.asarray((1 - np.abs(2 * chances - 1)).max(axis=1))
-        favoured = chances / (self.sizes + 2) ** CATCH_UP
+        favoured = chances / np.sqrt(self.sizes + 2)
         second, first = np.partition(favoured, -2, axis=1)[:, -2:].T
         return np.asarray(1 - (first - second) / favoured.sum(axis=1))
 
