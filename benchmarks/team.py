@@ -33,7 +33,7 @@ class Reviewer:
 
     def work(self, labels: list[str], decisions: int, pause: float) -> None:
         """The reading page's requests. Now and then a decision is sent again, as after a lost answer."""
-        rng, sheets = random.Random(self.name), self.get("next")
+        rng, sheets = random.Random(self.name), self.get("next?count=2")
         while sheets and len(self.acknowledged) < decisions:
             time.sleep(rng.uniform(0, 2 * pause))
             id = sheets[0]["document"]["id"]
@@ -43,7 +43,7 @@ class Reviewer:
             self.client.post("decisions", json=body).raise_for_status()
             self.stored.append(time.perf_counter() - started)
             self.acknowledged.append((self.name, id, label))
-            sheets = self.get("next") if len(self.acknowledged) < decisions else []
+            sheets = self.get("next?count=2") if len(self.acknowledged) < decisions else []
             self.stepped.append(time.perf_counter() - started)
             self.get("status")
             if len(self.acknowledged) % RESEND_EVERY == 0:
@@ -109,7 +109,7 @@ def main() -> None:
     parser.add_argument("file", type=Path, help="a review with a decision on every record")
     parser.add_argument("--reviewers", type=int, default=20)
     parser.add_argument("--decisions", type=int, default=10_000)
-    parser.add_argument("--size", type=int, default=10_000, help="records (default 10,000)")
+    parser.add_argument("--size", type=int, default=12_000, help="records (default 12,000)")
     parser.add_argument("--votes", type=int, default=1, help="above 1, voting is blind")
     parser.add_argument("--pause", type=float, default=0, help="mean seconds on each record (default 0)")
     args = parser.parse_args()

@@ -66,6 +66,8 @@ def test_right_to_left_text_on_a_phone_by_touch(project, serve, tab):
     server = serve()
     me = tab(server.page(), **PHONE)
     me.read()
+    me.page.get_by_role("switch").tap()
+    expect(me.document.locator(".suggested")).to_have_count(0)
     prose = me.page.locator("[data-field=text]")
     expect(prose).to_have_css("direction", "rtl")
     me.page.touchscreen.tap(*me.points("النوم")[0])

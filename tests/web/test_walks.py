@@ -30,7 +30,7 @@ def test_screening_from_a_dropped_file_to_the_export(serve, tab, files):
 
     first = ABSTRACTS[me.read()]
     expect(page.locator("#criteria")).to_contain_text("Exclude studies of children")
-    expect(me.document.locator(".keyword").first).to_be_visible()
+    expect(page.locator("#keywords li")).to_have_text(["exercise", "insomnia"])
     phrase = " ".join(first.title.split()[-2:])
     me.drag(phrase)
     page.get_by_label("Note").fill("Worth a second look")

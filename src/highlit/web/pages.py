@@ -37,8 +37,11 @@ def problem(request: Request, status: int, message: str) -> Response:
 
 @router.get("/")
 def start(request: Request, visitor: Visiting, server: Served) -> Response:
-    own = {"offered": server.workspace.offered(), "path": server.workspace.folder} if visitor.owner else {}
-    return _render(request, "start", owner=visitor.owner, **own)
+    if not visitor.owner:
+        return _render(request, "start")
+    return _render(
+        request, "start", owner=True, offered=server.workspace.offered(), path=server.workspace.folder
+    )
 
 
 @router.get("/join")

@@ -63,7 +63,9 @@ async def owner_only(visitor: Visiting) -> None:
 async def _seat(project: str, server: Served, visitor: Visiting) -> Seat:
     if not visitor.owner and project not in visitor.names:
         raise HTTPException(403, "You have not been invited to this project.")
-    opened = await run_in_threadpool(server.workspace.project, project)
+    opened = server.workspace.opened.get(project) or await run_in_threadpool(
+        server.workspace.project, project
+    )
     return Seat(project, opened, visitor.names.get(project, ME), visitor.owner)
 
 

@@ -1,7 +1,6 @@
 """Start the app on a socket, and say where it is."""
 
 import socket
-import sys
 import threading
 import webbrowser
 from contextlib import suppress
@@ -32,9 +31,6 @@ def run(target: Path, host: str, port: int | None, open_browser: bool, public_ur
         if open_browser:
             # A browser in the terminal would hold this thread until it is closed.
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        # Storing a decision gives up the interpreter at each SQL call, and by default would wait 5 ms to get
-        # it back from a thread that is training or tokenising.
-        sys.setswitchinterval(0.0005)
         with suppress(KeyboardInterrupt):
             web_server(server).run([listener])
 

@@ -32,7 +32,7 @@ class Workspace:
     def __init__(self, folder: Path, chosen: Path | None = None) -> None:
         self.folder = folder
         self._chosen = [chosen] if chosen else []
-        self._open: dict[str, Project] = {}
+        self.opened: dict[str, Project] = {}
         self._uploads: dict[str, Path] = {}
         self._scratch = TemporaryDirectory(prefix="highlit-")
         self._lock = Lock()
@@ -42,12 +42,12 @@ class Workspace:
 
     def project(self, name: str) -> Project:
         with self._lock:
-            if name not in self._open:
+            if name not in self.opened:
                 path = self.paths().get(name)
                 if path is None:
                     raise HTTPException(404, f"There is no project {name!r} in this folder.")
-                self._open[name] = Project.open(path, background=True)
-            return self._open[name]
+                self.opened[name] = Project.open(path, background=True)
+            return self.opened[name]
 
     @contextmanager
     def drafting(self, name: str) -> Iterator[Path]:
@@ -61,7 +61,7 @@ class Workspace:
         with TemporaryDirectory(prefix=".highlit-", dir=self.folder) as draft:
             yield Path(draft, path.name)
             with self._lock:
-                if path.exists() or name in self._open:
+                if path.exists() or name in self.opened:
                     raise taken
                 Path(draft, path.name).rename(path)
 
@@ -99,7 +99,7 @@ class Workspace:
             self.discard(path)
 
     def close(self) -> None:
-        for project in self._open.values():
+        for project in self.opened.values():
             project.close()
-        self._open.clear()
+        self.opened.clear()
         self._scratch.cleanup()
