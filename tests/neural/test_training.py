@@ -36,6 +36,11 @@ def test_stopping_rules():
     assert scripted(Schedule(2, 1, min_steps=4), [1] * 9).epochs == 4
 
 
+def test_annealing_lowers_the_rate_evenly_after_the_first_epoch():
+    model = scripted(Schedule(2, 1, rate=1, min_steps=5, anneal=True), [1] * 5)
+    assert model.weight.item() == pytest.approx(-(1 + 1 + 0.75 + 0.5 + 0.25))
+
+
 def test_early_stopping_restores_the_best_weights():
     model = scripted(Schedule(9, 1, rate=1, patience=2), [1] * 9, validation=[3, 1, 2, 2, 0])
     assert model.epochs == 4 and model.weight.item() == pytest.approx(-2)

@@ -85,8 +85,8 @@ def _vectors(net: cnn.KimCNN | gru.AttentionGRU, batch: Batch, scaled: bool) -> 
 def _filters(net: cnn.KimCNN) -> list[tuple[Tensor, Tensor]]:
     """The filters of each width as conv1d takes them, with their biases."""
     size = cnn.FILTERS_A_WIDTH
-    by_offset = [rows.split(size) for rows in net.rows.split(net.rows_by_offset)]
+    by_offset = [torch.split(rows, size) for rows in torch.split(net.rows, net.rows_by_offset)]
     return [
         (torch.stack([rows[i] for rows in by_offset if i < len(rows)], dim=2), bias)
-        for i, bias in enumerate(net.bias.split(size))
+        for i, bias in enumerate(torch.split(net.bias, size))
     ]

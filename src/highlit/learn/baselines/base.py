@@ -110,7 +110,9 @@ class PaperLearner(ABC, Generic[OptionsT]):
         for row, label in zip(
             rows, self.predict_proba(corpus, rows).argmax(1) if totals else (), strict=False
         ):
-            for word, weight in zip(texts.documents[row], self.word_weights(corpus, row, label), strict=True):
+            for word, weight in zip(
+                texts.documents[row], self.word_weights(corpus, int(row), label), strict=True
+            ):
                 totals[label][texts.vocabulary[word]] += float(weight)
         ranked = (sorted(own.items(), key=lambda pair: -pair[1]) for own in totals)
         kept = ([pair for pair in own if pair[1] > 0 and is_content(pair[0])][:count] for own in ranked)

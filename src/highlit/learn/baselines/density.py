@@ -16,7 +16,7 @@ OWN_SHARE = 0.8  # λ
 def density(corpus: Corpus) -> Floats:
     """Z(x) of every document, scaled so that the densest has 1."""
     logs = corpus.feature("kl-density", lambda: log_density(Reader().read(corpus).counts))
-    return np.exp(logs - logs.max())
+    return np.asarray(np.exp(logs - logs.max()))
 
 
 def log_density(counts: Any) -> Floats:

@@ -72,7 +72,7 @@ class KimCNN(Network):
         """z (documents, tokens, filters), with tokens scaled; -inf where a window runs off the document."""
         scores = embedding(tokens_left(batch), self.fits.log() + self.bias)
         length = scores.shape[1]
-        for offset, part in enumerate(products.split(self.rows_by_offset, dim=2)):
+        for offset, part in enumerate(torch.split(products, self.rows_by_offset, dim=2)):
             into = scores[:, : length - offset, : part.shape[2]]
             if scale is None:
                 into.add_(part[:, offset:])
@@ -119,7 +119,7 @@ class Pass:
         self.vectors: Tensor = net.embedder(batch.words)
         with torch.set_grad_enabled(dense and torch.is_grad_enabled()):
             self.table = nn.functional.linear(self.vectors, net.rows)
-            self.products = self.table.index_select(0, batch.ids.flatten()).unflatten(0, batch.ids.shape)
+            self.products = self.table.index_select(0, batch.ids.flatten()).view(*batch.ids.shape, -1)
 
     @cached_property
     @torch.no_grad()
@@ -142,7 +142,7 @@ class Pass:
         net, length = self.net, self.batch.ids.shape[1]
         slopes = _slopes(self.scores).mul_(embedding(tokens_left(self.batch), net.fits))
         by_row = torch.empty_like(self.products)
-        for offset, part in enumerate(by_row.split(net.rows_by_offset, dim=2)):
+        for offset, part in enumerate(torch.split(by_row, net.rows_by_offset, dim=2)):
             part[:, :offset] = 0
             part[:, offset:] = slopes[:, : length - offset, : part.shape[2]]
         return torch.linalg.vecdot(self.products, by_row * direction[:, None, net.row_filter])  # type: ignore[no-any-return]

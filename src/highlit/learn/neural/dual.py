@@ -11,11 +11,13 @@ from highlit.learn.neural.training import Schedule
 SCHEDULES = {
     "cnn": {
         "paper": Schedule(epochs=200, batch_size=1, settled_epochs=10, diverged_above=4),
-        "quick": Schedule(epochs=4, batch_size=1, rate=2.5e-3, min_steps=150),
+        "quick": Schedule(epochs=4, batch_size=1, rate=1.5e-3, min_steps=150, anneal=True),
     },
     "gru": {
         "paper": Schedule(epochs=100, batch_size=1, amsgrad=True, clip=10, settled_epochs=5, done_below=0.01),
-        "quick": Schedule(epochs=5, batch_size=2, rate=5e-3, min_steps=60, amsgrad=True, clip=10),
+        "quick": Schedule(
+            epochs=5, batch_size=2, rate=7e-3, min_steps=60, anneal=True, amsgrad=True, clip=10
+        ),
     },
 }
 

@@ -113,9 +113,9 @@ class AttentionGRU(Network):
         vectors = self.embedder(batch.words)
         masks = keep_mask(noise, DROPOUT, vectors, len(batch.ids), vectors.shape[1])
         documents = torch.arange(len(batch.ids), device=vectors.device)
-        pairs, where = (batch.ids.T + len(vectors) * documents).unique(return_inverse=True)
+        pairs, where = torch.unique(batch.ids.T + len(vectors) * documents, return_inverse=True)
         products = linear(vectors[pairs % len(vectors)] * masks[pairs // len(vectors)], self.input)
-        return products.index_select(0, where.flatten()).unflatten(0, where.shape)
+        return products.index_select(0, where.flatten()).view(*where.shape, -1)
 
     def _plain_pass(self, table: Tensor, batch: Batch) -> Attended:
         cells = self.cells(embedding(batch.ids.T, table), table.new_ones(len(batch.ids), UNITS))
@@ -139,9 +139,9 @@ class ReleasedGRU(AttentionGRU):
         self.keys.bias.requires_grad_(False)
 
     def cells(self, inputs: Tensor, keep: Tensor) -> Cells:
-        to_gates, to_candidate = self.recurrent.T.split(2 * UNITS, dim=1)
+        to_gates, to_candidate = torch.split(self.recurrent.T, 2 * UNITS, dim=1)
         state, steps = torch.zeros_like(keep), []
-        for gate_input, own_input in zip(*(inputs + self.bias).split(2 * UNITS, dim=2), strict=True):
+        for gate_input, own_input in zip(*torch.split(inputs + self.bias, 2 * UNITS, dim=2), strict=True):
             state = state * keep
             update, reset = gate_input.addmm(state, to_gates).sigmoid().chunk(2, dim=1)
             recalled = (reset * state) @ to_candidate

@@ -12,9 +12,9 @@ from highlit.learn.neural.training import Schedule
 
 
 class TrainingOptions(Options):
-    epochs: int | None = Field(None, ge=1)
-    rate: float | None = Field(None, gt=0)
-    batch_size: int | None = Field(None, ge=1)
+    epochs: int | None = Field(default=None, ge=1)
+    rate: float | None = Field(default=None, gt=0)
+    batch_size: int | None = Field(default=None, ge=1)
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
 
     def adjust(self, schedule: Schedule) -> Schedule:
@@ -37,8 +37,8 @@ class ScheduleOptions(TrainingOptions):
 class ShareOptions(Options):
     """ρ and τ. Left unset, they are 0.9 and 0.8, or 0.5 and 0.4 in screening."""
 
-    highlight_share: float | None = Field(None, gt=0, le=1)
-    token_cap: float | None = Field(None, gt=0, le=1)
+    highlight_share: float | None = Field(default=None, gt=0, le=1)
+    token_cap: float | None = Field(default=None, gt=0, le=1)
 
     def targets(self, screening: bool) -> dict[str, float]:
         share, cap = (0.5, 0.4) if screening else (0.9, 0.8)
@@ -51,7 +51,7 @@ class WordOptions(ScheduleOptions):
 
 
 class CNNOptions(WordOptions, ShareOptions):
-    widths: tuple[Literal[1, 2, 3, 4, 5], ...] = Field((3, 4, 5), min_length=1, max_length=5)
+    widths: tuple[Literal[1, 2, 3, 4, 5], ...] = Field(default=(3, 4, 5), min_length=1, max_length=5)
     attribution: Literal["proxy", "pooled", "none"] = "proxy"
     target: Literal["logit", "features"] = "logit"
     gamma: Literal["masked", "path", "none"] | None = None
@@ -74,12 +74,12 @@ class NetworkOptions(WordOptions):
 
 class RossOptions(WordOptions):
     target: Literal["logit", "log-probabilities"] = "logit"
-    strength: float = Field(1.0, gt=0)  # the thesis's 1000 holds the network at chance
+    strength: float = Field(default=1.0, gt=0)  # the thesis's 1000 holds the network at chance
 
 
 class BayesianOptions(WordOptions):
-    widths: tuple[Literal[1, 2, 3, 4, 5], ...] = Field((3, 4, 5), min_length=1, max_length=5)
-    passes: int = Field(100, ge=2, le=1000)
+    widths: tuple[Literal[1, 2, 3, 4, 5], ...] = Field(default=(3, 4, 5), min_length=1, max_length=5)
+    passes: int = Field(default=100, ge=2, le=1000)
 
 
 class DropoutOptions(BayesianOptions):
@@ -87,11 +87,13 @@ class DropoutOptions(BayesianOptions):
 
 
 class VAEOptions(ScheduleOptions):
-    topics: int = Field(50, ge=2, le=1000)
+    topics: int = Field(default=50, ge=2, le=1000)
     gradients: Literal["implicit", "rsvi"] = "implicit"
-    label_weight: float | None = Field(None, gt=0)
-    passes: int = Field(100, ge=2, le=1000)
-    batch_size: int | None = Field(None, ge=3)  # batch normalisation needs two documents in every batch
+    label_weight: float | None = Field(default=None, gt=0)
+    passes: int = Field(default=100, ge=2, le=1000)
+    batch_size: int | None = Field(
+        default=None, ge=3
+    )  # batch normalisation needs two documents in every batch
 
 
 class DualVAEOptions(VAEOptions, CNNOptions):
@@ -100,4 +102,4 @@ class DualVAEOptions(VAEOptions, CNNOptions):
 
 class EncoderOptions(TrainingOptions, ShareOptions):
     model: str = "intfloat/e5-small-v2"
-    max_tokens: int = Field(512, ge=8)
+    max_tokens: int = Field(default=512, ge=8)

@@ -40,7 +40,7 @@ def run_cells(inputs: Tensor, recurrent: Tensor, keep: Tensor) -> Cells:
 
 
 def sweep(sources: Tensor, cells: Cells, couplings: Tensor, recurrent: Tensor, keep: Tensor) -> Tensor:
-    """The total derivative by each state of a score whose direct derivatives are `sources`, in linear time."""
+    """A score's total derivative by each state, from its direct ones in `sources`, in linear time."""
     carried = 1 - cells.update
     return _Sweep.apply(sources, carried, couplings, recurrent, keep)  # type: ignore[no-untyped-call, no-any-return]
 
@@ -82,7 +82,7 @@ class _Sweep(Function):
         return totals
 
     @staticmethod
-    def backward(context: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor, None]:
         totals, carried, couplings, recurrent, keep = context.saved_tensors
         arrays = _tangents(*_arrays(grad, carried, couplings, recurrent, keep))
         changes, terms = (torch.from_numpy(array).to(grad) for array in arrays)

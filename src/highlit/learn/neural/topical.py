@@ -155,7 +155,7 @@ class DirichletVAE(TopicLearner[VAEOptions]):
         passes = [noise] * self.options.passes if sampled else [None]
         return probabilities(torch.stack([classifier.logits(features, one) for one in passes]))
 
-    @torch.enable_grad()  # type: ignore[no-untyped-call, untyped-decorator]
+    @torch.enable_grad()
     def _word_weights(self, corpus: Corpus, row: int, label: int) -> Floats:
         """Gradient × input of the class's logit, against the others'."""
         texts, classifier = self.reader.read(corpus), self.model.classifier

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, repeat
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -36,12 +36,18 @@ class Schedule:
     batch_size: int
     rate: float = 1e-3
     min_steps: int = 0
+    anneal: bool = False  # after the first epoch, lower the rate evenly to zero
     amsgrad: bool = False
     clip: float | None = None
     settled_epochs: int | None = None  # stop after this many running with a loss under SETTLED
     done_below: float = -math.inf
     diverged_above: float = math.inf  # restart if the loss is higher after WARM_UP_EPOCHS
     patience: int = 15  # epochs with no gain in the validation loss
+
+    def rates(self, steps_an_epoch: int) -> Iterator[float]:
+        """The rate of each step after the first epoch."""
+        left = (max(self.epochs, math.ceil(self.min_steps / steps_an_epoch)) - 1) * steps_an_epoch
+        return (self.rate * (max(0, 1 - step / left) if self.anneal else 1) for step in count())
 
     def converged(self, losses: list[float]) -> bool:
         run = self.settled_epochs
@@ -99,11 +105,13 @@ def _run(
     adam = torch.optim.Adam(weights, schedule.rate, amsgrad=schedule.amsgrad, fused=True)
     best = _Best(model)
     losses: list[float] = []
+    rates: Iterator[float] = repeat(schedule.rate)
     steps = 0
     for number in count():
         model.train()
-        seen = [_step(loss, adam, weights, schedule.clip) for loss in epoch(model, number)]
+        seen = [_step(loss, adam, next(rates), schedule.clip) for loss in epoch(model, number)]
         losses.append(float(torch.stack(seen).mean()))
+        rates = rates if steps else schedule.rates(len(seen))
         steps += len(seen)
         if schedule.diverged(losses) or schedule.converged(losses):
             break
@@ -118,11 +126,13 @@ def _run(
     return losses
 
 
-def _step(loss: Loss, adam: torch.optim.Adam, weights: list[nn.Parameter], clip: float | None) -> Tensor:
+def _step(loss: Loss, adam: torch.optim.Adam, rate: float, clip: float | None) -> Tensor:
+    (group,) = adam.param_groups
+    group["lr"] = rate
     adam.zero_grad()
     torch.autograd.backward(loss.fit + loss.penalty)
     if clip is not None:
-        nn.utils.clip_grad_norm_(weights, clip)
+        nn.utils.clip_grad_norm_(group["params"], clip)
     adam.step()
     return loss.fit.detach()
 

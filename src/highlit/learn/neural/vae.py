@@ -114,7 +114,7 @@ class TopicModel(nn.Module):
         weights = torch.cat([self.decoder * (variance + EPSILON).rsqrt(), self.shift[:, None]], dim=1)
         inputs = nn.functional.pad(centred, (0, 1), value=1.0)
         normaliser: Tensor = _LogSumExp.apply(inputs, weights).view(latent.shape[:2])  # type: ignore[no-untyped-call]
-        found = (inputs.unflatten(0, latent.shape[:2]) * bags.times(weights)[documents]).sum(2)
+        found = (inputs.view(*latent.shape[:2], -1) * bags.times(weights)[documents]).sum(2)
         return bags.lengths[documents] * normaliser - found
 
 
@@ -136,6 +136,6 @@ class _LogSumExp(Function):
         return logits.amax(1) - shares.amax(1).log()
 
     @staticmethod
-    def backward(context: Any, grad: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+    def backward(context: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
         inputs, weights, shares = context.saved_tensors
         return grad[:, None] * (shares @ weights), shares.T @ (grad[:, None] * inputs)
