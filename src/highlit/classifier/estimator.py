@@ -77,11 +77,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if highlights is None
             else inputs.as_list(highlights, "lists of highlights", len(records))
         )
-        keywords, descriptions = (
-            inputs.by_class(keywords, "keywords"),
-            inputs.by_class(descriptions, "descriptions"),
-        )
-        classes = _classes([*(label for own in sets for label in own or ()), *keywords, *descriptions])
+        words, told = inputs.by_class(keywords, "keywords"), inputs.by_class(descriptions, "descriptions")
+        classes = _classes([*(label for own in sets for label in own or ()), *words, *told])
         lesson = Lesson(
             "classify",
             tuple(map(str, classes)),
@@ -90,8 +87,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 for row, own in enumerate(sets)
                 if own is not None
             ),
-            tuple(Keyword(word, str(label)) for label, own in keywords.items() for word in own),
-            descriptions={str(label): " ".join(own) for label, own in descriptions.items()},
+            tuple(Keyword(word, str(label)) for label, own in words.items() for word in own),
+            descriptions={str(label): " ".join(own) for label, own in told.items()},
             multilabel=multilabel,
         )
         pool = [] if unlabelled is None else inputs.records(unlabelled)

@@ -9,7 +9,7 @@ from highlit.errors import InputError
 from highlit.records import Record
 
 Texts = Iterable[Any]
-_SEVERAL = list | tuple | set | frozenset | np.ndarray
+_SEVERAL = (list, tuple, set, frozenset, np.ndarray)
 
 
 def records(texts: Texts) -> list[Record]:

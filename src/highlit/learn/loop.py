@@ -137,5 +137,5 @@ class Loop:
 def decide(probabilities: Floats, classes: Sequence[str], multilabel: bool) -> list[tuple[str, ...]]:
     """The predicted labels of each document."""
     if multilabel or not len(classes):
-        return [tuple(classes[i] for i in np.flatnonzero(row >= 0.5)) for row in probabilities]
+        return [tuple(classes[i] for i in np.flatnonzero(row >= 0.5).tolist()) for row in probabilities]
     return [(classes[i],) for i in probabilities.argmax(axis=1)]

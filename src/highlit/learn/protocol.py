@@ -12,6 +12,7 @@ from highlit.text.corpus import Corpus
 
 Floats = NDArray[np.floating[Any]]
 Rows = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 State = dict[str, Any]
 """A fitted learner, flat: each value is a NumPy array or plain JSON data, so saving needs no pickle."""
 

@@ -46,15 +46,16 @@ class _Graph:
         return self.normalise(words, places, "embeddings")
 
     def layer(self, x: str, name: str) -> str:
-        heads = self.linear(x, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
+        parts = self.linear(x, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
         mixed = self.op(
-            "MultiHeadAttention", *heads, domain=FUSED, num_heads=self.config["num_attention_heads"]
+            "MultiHeadAttention", *parts, domain=FUSED, num_heads=self.config["num_attention_heads"]
         )
-        x = self.normalise(
-            *self.linear(mixed, f"{name}.attention.output.dense"), x, f"{name}.attention.output"
-        )
+        x = self.output(mixed, x, f"{name}.attention.output")
         wide = self.op("Gelu", *self.linear(x, f"{name}.intermediate.dense"), domain=FUSED)
-        return self.normalise(*self.linear(wide, f"{name}.output.dense"), x, f"{name}.output")
+        return self.output(wide, x, f"{name}.output")
+
+    def output(self, x: str, skip: str, name: str) -> str:
+        return self.normalise(self.linear(x, f"{name}.dense")[0], skip, name)
 
     def linear(self, x: str, *names: str) -> list[str]:
         """The output of each named layer, from one rounding of `x`."""

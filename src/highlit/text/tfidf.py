@@ -32,7 +32,8 @@ _SAVED = (
 )
 
 Array = NDArray[Any]
-S, T = TypeVar("S"), TypeVar("T")
+S = TypeVar("S")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from highlit.learn.protocol import Floats, Rows
+from highlit.learn.protocol import Floats, Mask, Rows
 
 _SLOPES = np.exp(np.linspace(-3, 3, 49))
 
@@ -25,12 +25,14 @@ def slope(scores: Floats, truth: Rows, offsets: Floats, usual: float, doubt: flo
     return float(usual * np.exp(belief @ np.log(_SLOPES)))
 
 
-def platt(scores: Floats, truth: Floats, usual: Floats, doubt: Floats) -> Floats:
+def platt(scores: Floats, truth: Mask, usual: Floats, doubt: Floats) -> Floats:
     """The likeliest (a, b) in sigmoid(a·scores + b), under a normal prior."""
     x, line = np.column_stack([scores, np.ones(len(scores))]), usual.copy()
     for _ in range(30):
         chance = sigmoid(x @ line)
         gradient = x.T @ (truth - chance) - (line - usual) / doubt**2
         step = np.linalg.solve((x.T * (chance * (1 - chance))) @ x + np.diag(doubt**-2.0), gradient)
-        line += step / max(1, np.abs(step).max())
+        line += step / max(1, size := np.abs(step).max())
+        if size < 1e-4:
+            break
     return line

@@ -9,7 +9,7 @@ import numpy as np
 
 from highlit.learn.default import hints
 from highlit.learn.default.space import Space
-from highlit.learn.protocol import Example, Floats, Lesson
+from highlit.learn.protocol import Example, Floats, Lesson, Mask
 from highlit.text.corpus import Corpus
 from highlit.text.embedding import embed, of_rows, unit
 from highlit.text.sentences import Passage, passages
@@ -125,7 +125,7 @@ def _cuts(corpus: Corpus, example: Example) -> list[_Cut]:
     ]
 
 
-def _rest(passage: Passage, cut: Floats) -> str:
+def _rest(passage: Passage, cut: Mask) -> str:
     return (
         ""
         if cut.mean() > hints.WHOLE

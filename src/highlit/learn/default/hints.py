@@ -1,7 +1,7 @@
 """What people taught besides labels: highlights, keywords, struck-out words and criteria."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from highlit.learn.protocol import Example, Lesson, Rows
+from highlit.learn.protocol import Example, Lesson, Mask, Rows
 from highlit.records import FIELDS, Highlight, Record
 from highlit.text import ngrams
 from highlit.text.corpus import Corpus
@@ -40,7 +40,7 @@ def marks(corpus: Corpus, example: Example) -> list[Mark]:
 
 def phrases(corpus: Corpus, lesson: Lesson) -> dict[str, dict[str, float]]:
     """Each class's keywords and highlighted phrases, weighted by how many documents they were marked in."""
-    found: dict[str, dict[str, float]] = {label: Counter() for label in lesson.classes}  # type: ignore[misc]
+    found: dict[str, dict[str, float]] = {label: defaultdict(float) for label in lesson.classes}
     own = (
         mark
         for e in lesson.examples
@@ -108,7 +108,7 @@ def _marks(corpus: Corpus, example: Example) -> list[Mark]:
     return [mark for mark in found if mark.label not in whole]
 
 
-def covered(length: int, highlights: Sequence[Highlight]) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+def covered(length: int, highlights: Sequence[Highlight]) -> Mask:
     mask = np.zeros(length, bool)
     for highlight in highlights:
         mask[highlight.start : highlight.end] = True

@@ -14,12 +14,14 @@ class Ridge:
 
     Documents share few n-grams, so SSᵀ is nearly diagonal. Taken as diagonal, the system has a closed-form
     inverse, which both speeds up the exact solution and tells how each example would fare if left out.
+    The first `faint` dense columns are short enough to be taken as diagonal too, which saves time.
     """
 
-    def __init__(self, sparse: csr_array, dense: Floats, noise: Floats) -> None:
+    def __init__(self, sparse: csr_array, dense: Floats, noise: Floats, faint: int = 0) -> None:
         self.sparse, self.dense, self.noise = sparse, dense, noise.astype(np.float32)[:, None]
         self.transposed = sparse.T
-        self.diagonal = self.noise + np.float32(_UNSHARED) * squared_norms(sparse)[:, None]
+        own = squared_norms(sparse) + np.einsum("ij,ij->i", dense[:, :faint], dense[:, :faint])
+        self.diagonal, dense = self.noise + np.float32(_UNSHARED) * own[:, None], dense[:, faint:]
         self.scaled = dense / self.diagonal
         if len(dense) < dense.shape[1]:
             self.solved = np.linalg.solve(dense @ dense.T + np.diagflat(self.diagonal), dense)

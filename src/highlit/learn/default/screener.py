@@ -10,7 +10,7 @@ import numpy as np
 from highlit.learn.default import calibration, hints, words
 from highlit.learn.default.pile import Pile, record_vectors
 from highlit.learn.default.ridge import Ridge, narrowed, squared_norms
-from highlit.learn.protocol import Floats, Lesson, Rows, State
+from highlit.learn.protocol import Floats, Lesson, Mask, Rows, State
 from highlit.learn.ranking import best, shuffled
 from highlit.records import IRRELEVANT, RELEVANT, Evidence, Record
 from highlit.text import ngrams
@@ -58,13 +58,11 @@ class Screener:
         full, vectors = pile.features.rows[rows], pile.vectors(rows)
         full.data[np.isin(full.indices, muted) if len(muted) else slice(0)] = 0
         expected = full @ weights + vectors @ deep
-        typical = pile.sample @ weights + pile.sample_vectors @ deep
-        targets = (2.0 * truth - 1 - expected + typical.mean())[:, None]
+        targets = (2.0 * truth - 1 - expected + pile.features.centre @ weights)[:, None]
         sparse, used = narrowed(full)
         dropped = np.maximum(1 - squared_norms(sparse), 0)  # the n-grams that no other record has
-        ridge = Ridge(
-            sparse, np.column_stack([vectors, np.ones(len(rows), np.float32)]), _noise(truth) + dropped
-        )
+        dense = np.column_stack([vectors, np.ones(len(rows), np.float32)])
+        ridge = Ridge(sparse, dense, _noise(truth) + dropped, faint=len(deep))
         alpha = ridge.solve(targets)
         weights[used] += sparse.T @ alpha[:, 0]
         deep += vectors.T @ alpha[:, 0]
@@ -102,6 +100,7 @@ class Screener:
 
     def choose(self, corpus: Corpus, candidates: Rows, count: int) -> Rows:
         """The likeliest records. Until one is known to be relevant, BM25 has as much say as the model."""
+        scores: Floats
         if self.query:
             matches = corpus.feature(("bm25", self.query), lambda: bm25(corpus, self.query))
             scores = _standard(matches[candidates]) + _standard(self.scores(corpus, candidates))
@@ -175,13 +174,13 @@ def _prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[st
     return weights, deep
 
 
-def _noise(truth: Floats) -> Floats:
+def _noise(truth: Mask) -> Floats:
     relevant, irrelevant = max(int(truth.sum()), 1), max(int((~truth).sum()), 1)
     shares = np.where(truth, RELEVANT_WEIGHT / relevant, 1 / irrelevant) / (1 + RELEVANT_WEIGHT)
     return np.asarray(NOISE / (shares * (relevant + irrelevant)))
 
 
-def _line(held_out: Floats, truth: Floats, typical: Floats) -> Floats:
+def _line(held_out: Floats, truth: Mask, typical: Floats) -> Floats:
     """Platt's line, whose prior is in standard deviations of the pile's scores."""
     mean, spread = float(typical.mean()), max(float(typical.std()), 1e-6)
     slope, offset = calibration.platt((held_out - mean) / spread, truth, _USUAL_LINE, _DOUBT)

@@ -145,7 +145,9 @@ class Sorter:
     def _for(self, column: int) -> Linear:
         """The logit of one class, against the others where they exclude it."""
         count = len(self.classes)
-        return self.logits @ (np.eye(count)[column] - (0 if self.multilabel or count == 1 else 1 / count))
+        others = 0 if self.multilabel or count == 1 else 1 / count
+        mix: Floats = np.eye(count)[column] - others
+        return self.logits @ mix
 
     def _pushes(self, texts: Sequence[str], vectors: Floats, logit: Linear) -> Floats:
         """How far each word pushes the logit, beside the other words."""

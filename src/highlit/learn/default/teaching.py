@@ -9,7 +9,7 @@ from highlit.learn.default import directions, head, hints
 from highlit.learn.default.head import Guess, Linear, Points
 from highlit.learn.default.ridge import narrowed
 from highlit.learn.default.space import Pool
-from highlit.learn.protocol import Floats, Lesson
+from highlit.learn.protocol import Floats, Lesson, Rows
 from highlit.text import tfidf
 from highlit.text.corpus import Corpus
 from highlit.text.embedding import unit
@@ -84,7 +84,7 @@ class Teaching:
         return Linear(model.sparse, self.stretch.T @ model.dense, model.bias)
 
     def _fit(
-        self, truth: Floats, hinted: Sequence[tuple[Linear, Linear]], counts: Floats, mix: Floats
+        self, truth: Rows, hinted: Sequence[tuple[Linear, Linear]], counts: Floats, mix: Floats
     ) -> Linear:
         """`mix` takes the lesson's classes to those of this model."""
         counts = counts @ mix

@@ -38,7 +38,7 @@ def strongest(
 ) -> list[Evidence]:
     """The words whose weight reaches the bar, with neighbours joined; each phrase once, strongest first."""
     spans: list[tuple[Field, int, int, float]] = []
-    for i in np.flatnonzero((weights >= bar) & (weights > 0)):
+    for i in np.flatnonzero((weights >= bar) & (weights > 0)).tolist():
         field, start, end, _ = words[i]
         weight = float(weights[i])
         if (
