@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from highlit.learn.default import hints
 from highlit.learn.default.space import Space
 from highlit.learn.protocol import Example, Floats, Lesson, Mask
+from highlit.records import Highlight
 from highlit.text.corpus import Corpus
 from highlit.text.embedding import embed, of_rows, unit
 from highlit.text.sentences import Passage, passages
@@ -50,7 +52,7 @@ def of_names(corpus: Corpus, space: Space, named: dict[str, str], classes: Seque
     texts = tuple(template.format(name) for name in named.values() for template in templates)
     directions = np.zeros((len(space.centre), len(classes)), np.float32)
     if named:
-        vectors = remembered(corpus, space, texts).reshape(len(named), len(templates), -1).mean(axis=1)
+        vectors = _remembered(corpus, space, texts).reshape(len(named), len(templates), -1).mean(axis=1)
         others = vectors.mean(axis=0) if len(named) > 1 else space.passage_centre
         directions[:, [classes.index(label) for label in named]] = unit(vectors - others).T
     return directions
@@ -79,15 +81,19 @@ def of_highlights(
     labels = [label for document in documents for label in document.labels] + [k.label for k in keywords]
     vectors = [np.zeros((0, len(space.centre)), np.float32), *(document.directions for document in documents)]
     if keywords:
-        # Against a word that says nothing, which cancels what all single words share.
-        words = remembered(corpus, space, ("thing", *(keyword.text for keyword in keywords)))
-        vectors.append(unit(words[1:] - words[0]))
+        vectors.append(of_words(corpus, space, [keyword.text for keyword in keywords]))
     member = (np.array(labels, object)[:, None] == np.array(lesson.classes, object)).astype(np.float32)
     counts = member.sum(axis=0)
     return unit(member.T @ np.concatenate(vectors)).T * (counts / (counts + 1)), counts
 
 
-def remembered(corpus: Corpus, space: Space, texts: tuple[str, ...]) -> Floats:
+def of_words(corpus: Corpus, space: Space, words: Sequence[str]) -> Floats:
+    """Each word against one that says nothing, which cancels what all single words share."""
+    vectors = _remembered(corpus, space, ("thing", *words))
+    return unit(vectors[1:] - vectors[0])
+
+
+def _remembered(corpus: Corpus, space: Space, texts: tuple[str, ...]) -> Floats:
     return corpus.feature(("vectors", space.encoder, texts), lambda: embed(space.encoder, texts))
 
 
@@ -103,26 +109,18 @@ class _Cut:
 
 def _cuts(corpus: Corpus, example: Example) -> list[_Cut]:
     marks, own = hints.marks(corpus, example), passages(corpus.records[example.row])
-    return [
-        _Cut(
-            label,
-            i,
-            max(h.weight for h in inside),
-            _rest(passage, hints.covered(passage.end, inside)[passage.start :]),
-        )
-        for label in dict.fromkeys(mark.label for mark in marks)
-        for i, passage in enumerate(own)
-        if (
-            inside := [
-                h
-                for name, _, h in marks
-                if name == label
-                and h.field == passage.field
-                and h.start < passage.end
-                and passage.start < h.end
-            ]
-        )
-    ]
+    cuts = []
+    for label, (i, passage) in product(dict.fromkeys(mark.label for mark in marks), enumerate(own)):
+        if inside := [h for name, _, h in marks if name == label and _overlap(h, passage)]:
+            rest = _rest(passage, hints.covered(passage.end, inside)[passage.start :])
+            cuts.append(_Cut(label, i, max(h.weight for h in inside), rest))
+    return cuts
+
+
+def _overlap(highlight: Highlight, passage: Passage) -> bool:
+    return (
+        highlight.field == passage.field and highlight.start < passage.end and passage.start < highlight.end
+    )
 
 
 def _rest(passage: Passage, cut: Mask) -> str:

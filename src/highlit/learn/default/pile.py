@@ -23,12 +23,10 @@ class Pile:
     def __init__(self, corpus: Corpus, deep: DeepVectors | None) -> None:
         self.corpus, self.deep, self.features = corpus, deep, tfidf.of(corpus)
         self.encoder = deep.model if deep else None
-        ready = np.flatnonzero(deep.ready) if deep else None
-        self.centre = (
-            deep.means[ready[:: 1 + len(ready) // 10_000]].mean(axis=0, dtype=np.float32)
-            if deep and ready is not None
-            else np.zeros(0, np.float32)
-        )
+        self.centre: Floats = np.zeros(0, np.float32)
+        if deep:
+            ready = np.flatnonzero(deep.ready)
+            self.centre = deep.means[ready[:: 1 + len(ready) // 10_000]].mean(axis=0, dtype=np.float32)
         self._kept = self._vectors(np.arange(len(corpus))) if len(corpus) <= IN_MEMORY else None
         rows = np.arange(0, len(corpus), 1 + len(corpus) // SAMPLE)
         self.sample, self.sample_vectors = self.features.rows[rows], self.vectors(rows)

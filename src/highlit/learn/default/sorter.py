@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from highlit.learn.default import calibration, variety, words
-from highlit.learn.default.head import Linear, Points
+from highlit.learn.default.linear import Linear, Points
 from highlit.learn.default.space import Space, working_set
 from highlit.learn.default.teaching import NGRAMS, Teaching
 from highlit.learn.protocol import Floats, Lesson, Rows, State

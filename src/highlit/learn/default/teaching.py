@@ -1,14 +1,17 @@
 """From a lesson in classification to the weights that it teaches."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from highlit.learn.default import directions, head, hints
-from highlit.learn.default.head import Guess, Linear, Points
+from highlit.learn.default.head import Guess
+from highlit.learn.default.linear import Linear, Points
 from highlit.learn.default.ridge import narrowed
-from highlit.learn.default.space import Pool
+from highlit.learn.default.space import Pool, Space
 from highlit.learn.protocol import Floats, Lesson, Rows
 from highlit.text import tfidf
 from highlit.text.corpus import Corpus
@@ -21,110 +24,91 @@ LITERAL = 0.08  # how much a hint's own words count, beside its meaning
 LITERAL_STATIC = 0.5  # static vectors know less of meaning
 
 
+class _Hint(NamedTuple):
+    """The scores that one kind of hint gives by its meaning and by its very words."""
+
+    meaning: Linear
+    words: Linear
+
+
 class Teaching:
     def __init__(self, corpus: Corpus, lesson: Lesson, seed: int) -> None:
-        self.corpus, self.lesson, pool = corpus, lesson, Pool.of(corpus, seed)
+        self.corpus, self.lesson = corpus, lesson
+        pool, features = Pool.of(corpus, seed), tfidf.of(corpus)
+        self.tfidf = features.tfidf
+        self.names, self.phrases = directions.names(lesson), hints.phrases(corpus, lesson)
         self.struck = [word.lower() for word in hints.struck_out(lesson)]
         self.highlighted = directions.highlighted(corpus, pool.space, lesson.examples)
-        self.space = pool.space
-        long = [document for document in self.highlighted if document.salient.any()]
-        if (
-            len({label for document in long for label in document.labels}) > 1
-        ):  # or attention would take sides
-            self.space = pool.attentive(
-                np.concatenate([d.vectors for d in long]), np.concatenate([d.salient for d in long])
-            )
+        self.space = self._attentive(pool)
         self.stretch = pool.stretch @ self._without_struck()
 
-        features, rows = tfidf.of(corpus), np.array([example.row for example in lesson.examples], int)
-        self.tfidf, self.names, self.phrases = (
-            features.tfidf,
-            directions.names(lesson),
-            hints.phrases(corpus, lesson),
-        )
+        rows = np.array([example.row for example in lesson.examples], int)
+        member = [[label in example.labels for label in lesson.classes] for example in lesson.examples]
+        self.member = np.array(member, int).reshape(len(rows), len(lesson.classes))
         hinted = [*self.names.values(), *(text for own in self.phrases.values() for text in own)]
         used = narrowed(vstack([features.rows[rows], self.tfidf(hinted)], "csr"))[1]
         self.used = np.setdiff1d(used, hints.muted(corpus, features, lesson), assume_unique=True)
 
-        member = [[label in example.labels for label in lesson.classes] for example in lesson.examples]
-        self.member = np.array(member, int).reshape(len(rows), len(lesson.classes))
-        parts = np.array_split(rows, 1 + len(rows) // 1000)
-        self.vectors = np.concatenate(
-            [self.space.documents(self.space.passages(corpus, part)) for part in parts]
-        )
-        self.examples = Points(self._sparse(features.rows[rows]), self.vectors @ self.stretch.T)
-        self.pool = Points(
-            self._sparse(features.rows[pool.rows]), self.space.documents(pool.passages) @ self.stretch.T
-        )
+        parts = (self.space.passages(corpus, part) for part in np.array_split(rows, 1 + len(rows) // 1000))
+        self.vectors = np.concatenate(list(map(self.space.documents, parts)))
+        self.examples = self._points(features.rows[rows], self.vectors)
+        self.pool = self._points(features.rows[pool.rows], self.space.documents(pool.passages))
 
     def logits(self) -> Linear:
         """Weights on the unstretched vector. Classes that may come together get a yes-or-no model each."""
         classes = self.lesson.classes
         if not classes:
-            return Linear(np.zeros((len(self.used), 0)), np.zeros((len(self.stretch), 0)), np.zeros(0))
+            return Linear.zero(self.pool, 0)
         named = directions.of_names(self.corpus, self.space, self.names, classes)
         marked, counts = directions.of_highlights(self.corpus, self.space, self.highlighted, self.lesson)
-        hinted = [
-            self._hint(named, [{self.names.get(label, ""): 1} for label in classes]),
-            self._hint(marked, list(self.phrases.values())),
-        ]
-        if self.lesson.multilabel:
-            each = [
-                self._fit(self.member[:, i], hinted, counts, np.outer(one, [0, 1])) @ np.array([-1, 1])
-                for i, one in enumerate(np.eye(len(classes)))
+        names = self._hint(named, [{self.names.get(label, ""): 1} for label in classes])
+        marks = self._hint(marked, list(self.phrases.values()))
+
+        def fit(truth: Rows, mix: Floats) -> Linear:
+            """`mix` takes the lesson's classes to those of this model."""
+            count = (counts @ mix).mean()
+            guesses = [
+                Guess(self._scores(names, mix), NAMES, NAMES_DOUBT),
+                Guess(self._scores(marks, mix), HIGHLIGHTS * count / (count + 2), HIGHLIGHTS_DOUBT),
             ]
-            model = Linear(
-                *(
-                    np.stack(parts, axis=-1)
-                    for parts in zip(*(vars(one).values() for one in each), strict=True)
-                )
-            )
+            return head.fit(self.examples, truth, mix.shape[1], guesses, self.pool)
+
+        each = np.eye(len(classes))
+        if self.lesson.multilabel:
+            pairs = map(fit, self.member.T, (np.outer(one, [0, 1]) for one in each))
+            model = Linear.side_by_side([pair @ np.array([-1, 1]) for pair in pairs])
         else:
-            model = self._fit(self.member.argmax(axis=1), hinted, counts, np.eye(len(classes)))
+            model = fit(self.member.argmax(axis=1), each)
         return Linear(model.sparse, self.stretch.T @ model.dense, model.bias)
 
-    def _fit(
-        self, truth: Rows, hinted: Sequence[tuple[Linear, Linear]], counts: Floats, mix: Floats
-    ) -> Linear:
-        """`mix` takes the lesson's classes to those of this model."""
-        counts = counts @ mix
-        trust = counts.mean() / (counts.mean() + 2)
-        literal = LITERAL if self.space.encoder else LITERAL_STATIC
-        beliefs = [(NAMES, NAMES_DOUBT), (HIGHLIGHTS * trust, HIGHLIGHTS_DOUBT)]
-        guesses = [
-            Guess(
-                ((meaning @ mix).standard(self.pool) + (words @ mix).standard(self.pool) * literal).standard(
-                    self.pool
-                ),
-                *belief,
-            )
-            for (meaning, words), belief in zip(hinted, beliefs, strict=True)
-            if meaning.dense.any()
-        ]
-        return head.fit(self.examples, truth, len(counts), guesses, self.pool)
+    def _attentive(self, pool: Pool) -> Space:
+        """Salience is learnt only from highlights of several classes, or attention would take sides."""
+        long = [document for document in self.highlighted if document.salient.any()]
+        if len({label for document in long for label in document.labels}) < 2:
+            return pool.space
+        vectors = np.concatenate([document.vectors for document in long])
+        return pool.attentive(vectors, np.concatenate([document.salient for document in long]))
 
-    def _hint(self, meanings: Floats, phrases: Sequence[dict[str, float]]) -> tuple[Linear, Linear]:
-        """The scores that hints give by their meaning, and by their very words."""
-        texts, weights = (
-            [text for own in phrases for text in own],
-            [w for own in phrases for w in own.values()],
-        )
-        member = csr_array(
-            (np.array(weights, np.float32), np.arange(len(texts)), np.cumsum([0, *map(len, phrases)])),
-            shape=(len(phrases), len(texts)),
-        )
-        words = unit((member @ self._sparse(self.tfidf(texts))).toarray()).T
-        meanings, bias = self.stretch @ meanings, np.zeros(len(phrases), np.float32)
-        return Linear(np.zeros_like(words), meanings, bias), Linear(words, np.zeros_like(meanings), bias)
+    def _hint(self, meanings: Floats, phrases: Sequence[dict[str, float]]) -> _Hint:
+        texts = [text for own in phrases for text in own]
+        weights = np.array([weight for own in phrases for weight in own.values()], np.float32)
+        pointers = np.cumsum([0, *map(len, phrases)])
+        member = csr_array((weights, np.arange(len(texts)), pointers), shape=(len(phrases), len(texts)))
+        words = unit((member @ self.tfidf(texts)[:, self.used]).toarray()).T
+        zero = Linear.zero(self.pool, len(phrases))
+        return _Hint(replace(zero, dense=self.stretch @ meanings), replace(zero, sparse=words))
 
-    def _sparse(self, rows: csr_array) -> csr_array:
-        return NGRAMS * rows[:, self.used]
+    def _scores(self, hint: _Hint, mix: Floats) -> Linear:
+        meaning, words = ((part @ mix).standard(self.pool) for part in hint)
+        return (meaning + words * (LITERAL if self.space.encoder else LITERAL_STATIC)).standard(self.pool)
+
+    def _points(self, sparse: csr_array, vectors: Floats) -> Points:
+        return Points(NGRAMS * sparse[:, self.used], vectors @ self.stretch.T)
 
     def _without_struck(self) -> Floats:
         """The projection that takes the meaning of struck-out words out of a vector."""
         identity = np.eye(len(self.space.centre), dtype=np.float32)
         if not self.struck:
             return identity
-        words = directions.remembered(self.corpus, self.space, ("thing", *self.struck))
-        basis = np.linalg.qr((words[1:] - words[0]).T)[0]
+        basis = np.linalg.qr(directions.of_words(self.corpus, self.space, self.struck).T)[0]
         return np.asarray(identity - basis @ basis.T)
