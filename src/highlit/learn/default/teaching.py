@@ -95,6 +95,10 @@ class Teaching:
         pointers = np.cumsum([0, *map(len, phrases)])
         member = csr_array((weights, np.arange(len(texts)), pointers), shape=(len(phrases), len(texts)))
         words = unit((member @ self.tfidf(texts)[:, self.used]).toarray()).T
+        if self.space.salience.any():
+            # Pooled by salience, documents differ most in what matters: lean towards how they differ.
+            scores = self.pool.dense @ (meanings - meanings.mean(axis=1, keepdims=True))
+            meanings = (unit(meanings.T) + unit(scores.T @ self.pool.dense)).T
         zero = Linear.zero(self.pool, len(phrases))
         return _Hint(replace(zero, dense=self.stretch @ meanings), replace(zero, sparse=words))
 
