@@ -54,7 +54,7 @@ def test_every_experiment_has_a_study(data, full):
     found = {
         n for part in parts for study in part.studies(Data(data), Scale(full)) for n in study.experiments
     }
-    assert found == {f"E{n}" for n in range(1, 23)} - {"E9", "E15", "E19"}
+    assert found - {"DEFAULTS"} == {f"E{n}" for n in range(1, 23)} - {"E9", "E15", "E19"}
 
 
 def test_grouped_folds_keep_duplicates_together(data):

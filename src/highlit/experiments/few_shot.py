@@ -1,4 +1,4 @@
-"""Sastry's experiments with the χ² expert: E10–E13."""
+"""Sastry's experiments with the χ² expert: E10–E13; and a check of every method's defaults."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,10 +7,12 @@ import numpy as np
 
 from highlit.experiments.data import Data, each_class, sample
 from highlit.experiments.study import Arm, Scale, Source, Study
+from highlit.learn.paper_methods import PAPER_METHODS
 from highlit.records import Record
-from highlit.simulate import Pile, Protocol, Split
+from highlit.simulate import Pile, Protocol, Setup, Split
 
 Relabel = Callable[[str], str | None]
+QUESTIONS = ("description", "human", "location", "number")
 RELIGION = ("alt.atheism", "soc.religion.christian", "talk.religion.misc")
 
 
@@ -66,7 +68,11 @@ def studies(data: Data, scale: Scale) -> list[Study]:
         found.append(
             Study(("E13",), f"{title}, one a class", own, arms(1, classes, *plain), "accuracy", repeats)
         )
-    return found
+    every = [Setup(name, highlights="expert", name=name) for name in PAPER_METHODS]
+    hundred = [Arm(setup, [Protocol(start=25, budget=100)]) for setup in every]
+    questions = source("Four TREC classes", partial(data.relabelled, "trec6", _only(*QUESTIONS)))
+    title = "Every method with its default settings, on four TREC classes"
+    return [*found, Study(("DEFAULTS",), title, questions, hundred, "accuracy", scale.pick(1, 5))]
 
 
 def _some_classes(data: Data, name: str, count: int) -> list[Record]:
