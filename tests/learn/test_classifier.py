@@ -1,3 +1,4 @@
+import copy
 import shutil
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from highlit import Classifier, InputError
+from highlit import Classifier, Highlight, InputError
 
 FOOD = [
     "pizza with cheese",
@@ -101,6 +102,41 @@ def test_several_classes_per_text():
     assert model.predict(["soup and bread", "tennis match", "tax"]).tolist() == [[1, 0], [0, 1], [0, 0]]
 
 
+def test_a_table_of_labels_keeps_its_columns():
+    table = pd.DataFrame({"sport": np.repeat([0, 1], 6), "never": 0, "food": np.repeat([1, 0], 6)})
+    model = Classifier().fit(TEXTS, table)
+    assert model.classes_.tolist() == ["sport", "never", "food"]
+    assert model.predict(TEXTS).tolist() == table.to_numpy().tolist()
+    assert model.score(TEXTS, table) == 1
+
+
+def test_one_example_each_of_many_classes_that_may_come_together():
+    assert Classifier().fit(TEXTS, np.eye(12, dtype=int)).predict(TEXTS).tolist() == np.eye(12).tolist()
+
+
+def test_evidence_against_may_name_a_number():
+    def chance(label):
+        highlights = [[Highlight(0, 5, label=label)]] + [[]] * 11
+        return Classifier().fit(TEXTS, np.repeat([1, 0], 6), highlights).predict_proba(["pizza"])[0, 1]
+
+    assert chance(0) == chance("0") < chance(None)
+
+
+def test_keywords_need_no_texts():
+    model = Classifier().fit([], [], keywords={1: ["great"], 0: ["awful"]})
+    assert model.predict(["awful soup", "great soup"]).tolist() == [0, 1]
+
+
+def test_a_fitted_model_can_be_copied():
+    assert copy.deepcopy(Classifier().fit(TEXTS, LABELS)).predict(["soup"]).tolist() == ["food"]
+
+
+def test_before_fit_it_offers_a_varied_sample_and_empty_texts_last():
+    pool = ["", *["apple pie"] * 5, *["golf course"] * 5]
+    assert {pool[i] for i in Classifier().query(pool, 2)} == {"apple pie", "golf course"}
+    assert Classifier().fit(TEXTS, LABELS).query(["", "soup", "tax"], 3)[-1] == 0
+
+
 def test_one_class_and_empty_texts():
     model = Classifier().fit(["pizza", "", None], ["food", "food", None])
     assert model.predict(["", "golf"]).tolist() == ["food", "food"]
@@ -149,7 +185,6 @@ def test_a_missing_default_encoder_is_reported_and_done_without(monkeypatch):
         (lambda: Classifier().fit(["a", "b"], ["a", 1]), "all strings or all numbers"),
         (lambda: Classifier().fit(["a"], ["a"], [["z"]]), "Text 0: The highlight 'z'"),
         (lambda: Classifier().fit([], []), "no classes"),
-        (lambda: Classifier().fit([], [], keywords={"a": ["b"]}), "no texts"),
         (lambda: Classifier().fit(["a"], ["a"], keywords=["b"]), "keywords"),
         (lambda: Classifier().fit(["a"], ["a"], keywords={"a": [3]}), "keywords"),
         (lambda: Classifier().fit(["a"], ["a"]).query(["b"], -1), "whole number"),

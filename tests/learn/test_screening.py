@@ -91,3 +91,9 @@ def test_piles_with_next_to_nothing_in_them(texts):
 def test_criteria_under_an_exclusion_heading_are_left_out():
     criteria = "Exclusion criteria:\n- mice\n\nInclusion criteria:\n- adults\nRats were excluded.\n- trials"
     assert inclusion_statements(criteria) == ["Inclusion criteria:", "- adults", "- trials"]
+
+
+def test_criteria_outweigh_the_centre_of_a_pile_about_something_else():
+    texts = [f"{'soil nitrogen and crop yield' if i % 5 else 'sleep in adults'} {i}" for i in range(40)]
+    chances = taught(Corpus([Record(text=text) for text in texts]), criteria="sleep").probabilities()[:, 1]
+    assert chances[::5].min() > np.delete(chances, slice(None, None, 5)).max()

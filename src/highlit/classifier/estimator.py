@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -54,6 +55,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         super().set_params(**params)
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For joblib, which copies estimators between processes: the learner without its corpus."""
+        own = dict(super().__getstate__())
+        return own | {"learner_": self.learner_.state()} if "learner_" in own else own
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "learner_" in state:
+            self.learner_: Learner = self._restored(state["learner_"])
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
@@ -78,7 +89,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             else inputs.as_list(highlights, "lists of highlights", len(records))
         )
         words, told = inputs.by_class(keywords, "keywords"), inputs.by_class(descriptions, "descriptions")
-        classes = _classes([*(label for own in sets for label in own or ()), *words, *told])
+        classes = inputs.columns(labels) or _classes(
+            [*(label for own in sets for label in own or ()), *words, *told]
+        )
         lesson = Lesson(
             "classify",
             tuple(map(str, classes)),
@@ -93,7 +106,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         pool = [] if unlabelled is None else inputs.records(unlabelled)
         if not records and not pool:
-            raise InputError("There are no texts to learn from, labelled or unlabelled.")
+            pool = [Record(text=text) for label in classes for text in [str(label), *words.get(label, ())]]
         loop = Loop(
             Corpus(records + pool, setting=self.encoder), self.method, self._query, self._seed(), self.options
         )
@@ -119,6 +132,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             else self.classes_[probabilities.argmax(axis=1)]
         )
 
+    def score(self, texts: Texts, labels: Any, sample_weight: Any = None) -> float:
+        """The share of texts whose labels are all predicted right."""
+        predicted = self.predict_labels(self.predict_proba(texts))
+        sets = inputs.label_sets(labels, len(predicted))[0]
+        right = [set(ours) == set(map(str, own or ())) for ours, own in zip(predicted, sets, strict=True)]
+        return float(np.average(right, weights=sample_weight))
+
     def predict_labels(self, probabilities: Floats) -> list[tuple[str, ...]]:
         """The names of the classes that each row of `predict_proba` predicts."""
         return decide(probabilities, list(map(str, self.classes_)), self.multilabel_)
@@ -129,10 +149,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return [self.learner_.explain(corpus, row) for row in range(len(corpus))]
 
     def query(self, pool: Texts, count: int = 1) -> Rows:
-        """Indices of the texts most worth labelling, best first."""
+        """Indices of the texts most worth labelling, best first. Before `fit`, a varied sample."""
         if not isinstance(count, int | np.integer) or count < 0:
             raise InputError(f"The number of texts must be a whole number, not {count!r}.")
-        loop = self._loop(pool)
+        loop = self._loop(pool) if hasattr(self, "learner_") else self._untaught(pool)
         return loop.choose(np.arange(len(loop.corpus)), count)
 
     def top_words(self, texts: Texts, count: int = 10) -> dict[str, list[tuple[str, float]]]:
@@ -164,8 +184,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         try:
             model = cls(**settings["params"])
             _refuse_downloads(path, state)
-            learner = methods.make(model.method, model._seed(), model.options)
-            learner.restore(state)
+            learner = model._restored(state)
             seen = tuple(Example(0, tuple(labels)) for labels in settings["seen"])
             lesson = Lesson(settings["task"], (), seen, multilabel=settings["multilabel"])
             return model._adopt(learner, lesson, settings["classes"], settings["encoder"])
@@ -179,9 +198,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = cls(random_state=loop.seed, encoder=encoder or "none")
         if loop.serving == loop.method:
             model.set_params(method=loop.method, query=loop.query, options=loop.options)
-        learner = methods.make(model.method, loop.seed, model.options)
-        learner.restore(deepcopy(loop.learner.state()))
+        learner = model._restored(deepcopy(loop.learner.state()))
         return model._adopt(learner, loop.lesson, loop.lesson.classes, encoder)
+
+    def _restored(self, state: State) -> Learner:
+        learner = methods.make(self.method, self._seed(), self.options)
+        learner.restore(state)
+        return learner
 
     def _adopt(self, learner: Learner, lesson: Lesson, classes: Sequence[Any], encoder: str | None) -> Self:
         self.learner_, self.encoder_ = learner, encoder
@@ -204,9 +227,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         loop.lesson = Lesson(self.task_, tuple(map(str, self.classes_)), seen, multilabel=self.multilabel_)
         return loop
 
+    def _untaught(self, texts: Texts) -> Loop:
+        loop = Loop(Corpus(inputs.records(texts)), seed=self._seed())
+        if len(loop.corpus):
+            self._wait_for_encoder(loop.corpus)
+            loop.teach(loop.lesson)
+        return loop
+
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):
-            return int(self.random_state)
+            return int(self.random_state) % 2**32
         return int(check_random_state(self.random_state).randint(2**31))
 
     def _wait_for_encoder(self, corpus: Corpus) -> None:
@@ -240,6 +270,7 @@ def _classes(labels: Iterable[Any]) -> list[Any]:
 
 def _located(record: Record, highlights: Any, row: int) -> tuple[Highlight, ...]:
     try:
-        return locate(record, None if inputs.is_missing(highlights) else highlights)
+        found = locate(record, None if inputs.is_missing(highlights) else highlights)
+        return tuple(h if h.label is None else replace(h, label=str(h.label)) for h in found)
     except InputError as error:
         raise InputError(f"Text {row}: {error}") from None

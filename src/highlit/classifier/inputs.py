@@ -46,13 +46,20 @@ def by_class(table: Any, name: str) -> dict[Any, list[str]]:
     raise InputError(f"{name} must be a dict from each class to its strings, not {table!r:.60}.")
 
 
+def columns(labels: Any) -> list[Any] | None:
+    """The classes of a table of 0 and 1, in its order."""
+    if len(shape := getattr(labels, "shape", ())) != 2 or shape[1] < 2:
+        return None
+    return list(map(_plain, getattr(labels, "columns", range(shape[1]))))
+
+
 def label_sets(labels: Any, length: int) -> tuple[list[tuple[Any, ...] | None], bool]:
     """Each document's labels, None where they are missing, and whether documents may have several."""
     if hasattr(labels, "columns") or getattr(labels, "ndim", 1) == 2:
         table = np.asarray(labels)
         if table.shape[1] > 1 and not np.isin(table, (0, 1)).all():
             raise InputError("A table of labels must hold 0 or 1, with one column per class.")
-        names = np.asarray(getattr(labels, "columns", range(table.shape[1])))
+        names = np.array(columns(labels), object)
         labels = table[:, 0] if table.shape[1] == 1 else [names[row == 1] for row in table]
     labels = as_list(labels, "labels", length)
     sets = [

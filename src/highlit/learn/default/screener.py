@@ -161,16 +161,20 @@ def _prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[st
             direction = np.sqrt(np.array(list(own.values()), np.float32) @ tfidf(list(own)))
             weights += sign * PHRASES / pile.spread(direction) * direction
     if statements:
-        # Criteria describe a typical record too. Only what they add to that is counted.
+        # Criteria describe a typical record too, so only what they add to that is counted.
         direction = (tfidf([" ".join(statements)]).toarray())[0]
         weights += (scale := CRITERIA / pile.spread(direction)) * direction
-        typical -= scale * pile.overlap(pile.sample @ direction)
+        typical -= scale * max(pile.overlap(pile.sample @ direction), 0)
         if pile.encoder:
             direction = pile.text_vector(statements)
             scores = pile.sample_vectors @ direction
             deep += (scale := CRITERIA / max(float(scores.std()), 1e-3)) * direction
-            typical -= scale * pile.overlap(scores)
-    weights += np.float32(typical / pile.typical_spread) * pile.features.centre
+            typical -= scale * max(pile.overlap(scores), 0)
+    if statements or phrases[RELEVANT]:
+        # Hints that point away from the centre show that this search is not built around its question.
+        hinted = pile.sample @ weights
+        typical *= float(np.clip(1 + 2 * pile.overlap(hinted) / max(float(hinted.std()), 1e-6), 0, 1))
+    weights += np.float32(max(typical, 0) / pile.typical_spread) * pile.features.centre
     return weights, deep
 
 

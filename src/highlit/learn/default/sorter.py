@@ -71,6 +71,8 @@ class Sorter:
         rows = working_set(corpus, candidates, self.seed, at_least=count)
         points = self._points(corpus, rows)
         doubt = self._doubt(self._chances(points)).astype(np.float32) + np.float32(1e-6)
+        records = (corpus.records[row] for row in rows)
+        doubt *= [1 if record.title.strip() or record.text.strip() else 1e-12 for record in records]
         share = max(HARDEST, 1 - len(self.known) / (3 * max(len(self.classes), 1)))
         hard = best(doubt, max(int(share * len(rows)), 5 * count))
         if len(hard) > MOST_HERDED:
