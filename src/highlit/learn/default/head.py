@@ -47,7 +47,8 @@ def fit(examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], p
     if not counts.all():  # the intercept says only that a class has not come up yet
         model = model.shifted(-scores.mean(axis=0))
     # With their full shares as the prior, rare classes would never be predicted from few examples.
-    offsets = np.log(counts + 2) / 2
+    # A class that has yet to come up grows less likely with each document.
+    offsets = np.log(counts + 2) / 2 - (counts == 0) * np.log1p(len(truth) / classes)
     usual = SLOPE * classes**0.5 * np.log2(max(classes, 2)) / max(spread(scores), 0.05)
     slope = calibration.slope(ridge.held_out(targets, alpha), truth, offsets, usual, SLOPE_DOUBT)
     return (model * slope).shifted(offsets)
