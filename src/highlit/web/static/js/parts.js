@@ -60,7 +60,10 @@ export function panel(node, render) {
   async function refresh() {
     const turn = ++latest;
     node.ariaBusy = "true";
-    const content = await render(refresh).catch((error) => failure(error, refresh));
+    const content = await render(refresh).catch((error) => {
+      addEventListener("reconnected", refresh, { once: true });
+      return failure(error, refresh);
+    });
     if (turn !== latest) return;
     const place = controls(node).indexOf(document.activeElement);
     fill(node, content);

@@ -64,7 +64,8 @@ function classWords(label, relied = [], suggested = []) {
 }
 
 async function words() {
-  if (!classes.length || !(await get("status")).status.records) return [];
+  const { records, training } = (await get("status")).status;
+  if (!classes.length || !records) return [];
   const { relied_on, suggested, topics } = await get("words");
   const lists = classes.map((label) => classWords(label, relied_on[label], suggested[label])).filter(Boolean);
   const topic = (leading) => h("li", {}, h("a", { href: pageUrl("library", { text: leading[0] }), dir: "auto" }, leading[0]), " ", h("bdi.soft", {}, leading.slice(1).join(", ")));
@@ -73,8 +74,8 @@ async function words() {
       ? [h("p.soft", {}, "Strike out a word that should not matter, and the model learns to ignore it."), h("div.columns.airy", {}, lists)]
       : h("p.soft", {}, `None yet. They appear after a few ${noun}s, with any method that weighs words.`)),
     card("Topics", topics.length
-      ? h("ul.lines", {}, topics.map(topic))
-      : h("p.soft", {}, "This method finds no topics. Choose one that does in Settings, such as dirichlet-vae.")),
+      ? h("ul.columns.airy.small", {}, topics.map(topic))
+      : h("p.soft", {}, training ? "The model is still training. Come back in a moment." : "This method finds no topics. Choose one that does in Settings, such as dirichlet-vae.")),
   ];
 }
 
