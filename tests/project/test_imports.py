@@ -88,6 +88,18 @@ def test_an_imported_decision_can_be_changed_but_is_not_undone(create):
         project.undo(reviewer="imported")
 
 
+def test_undoing_an_import_takes_back_the_classes_that_only_it_called_for(create):
+    project = create("classify", [Record("1", text="x", labels=("a",)), Record("2", text="y")])
+    project.add_class("own")
+    project.add([Record("3", text="z", labels=("a", "own", "unused", "used", "keyed"))])
+    project.label("2", "used")
+    project.add_keywords("keyed", "word")
+    project.undo_import()
+    assert (project.classes, project.multilabel) == (("a", "own", "keyed", "used"), False)
+    assert [row["label"] for row in exported(project)] == ["a", "used"]
+    assert exported(project)[0]["probabilities"].keys() == {*project.classes}
+
+
 def test_undoing_an_import_in_the_middle(review):
     extra = [row | {"label": "relevant"} for row in records(5, start=40)]
     middle = review.add(extra, deduplicate=False)

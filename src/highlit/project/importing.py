@@ -76,7 +76,7 @@ class Importing(Encoding):
         intake.take(source, progress)
         name = checks.prose(source.name if name is None else name, "source's name", 4096)
         if not intake.count:
-            raise InputError(f"There are no records in {name}.")
+            raise InputError("There are no records to import.")
         if intake.digest in before.shelf.digests:
             raise _Repeated(before.shelf.imports[before.shelf.digests.index(intake.digest)])
         decisions = self._imported_lines(intake, name)
@@ -147,8 +147,9 @@ class Importing(Encoding):
         setup = self._setup()
         meant = {said: checks.names(said, "label") for said in spelt}
         if "classes" in setup.stored["inferred"]:
-            for label in sorted({label for labels in meant.values() for label in labels} - {*setup.classes}):
-                store_class(self._db, label)
+            new = sorted({label for labels in meant.values() for label in labels} - {*setup.classes})
+            if keys := [store_class(self._db, label) for label in new]:
+                store_settings(self._db, adopted=[*setup.stored.get("adopted", ()), *keys])
         if "multilabel" in setup.stored["inferred"] and any(len(labels) > 1 for labels in meant.values()):
             store_settings(self._db, multilabel=True)
         setup = self._setup()
@@ -168,3 +169,20 @@ class Importing(Encoding):
         db.run("UPDATE searchable SET up_to = 0")
         db.run("UPDATE imports SET undone = 1 WHERE id = ?", id)
         grouping.regroup(db, Shelf(db), self.task)
+        self._forget_inferences()
+
+    def _forget_inferences(self) -> None:
+        """Take back the classes, and the several classes a document, that only undone imports called for."""
+        db, setup = self._db, self._setup()
+        left = lines.read(db, {}, "row IN (SELECT row FROM records)")
+        used = {key for line in left for key in line.labels or ()}
+        used |= {one.label or "" for line in left for one in line.highlights}
+        used |= {key for (key,) in db.all("SELECT label FROM keywords WHERE NOT removed")}
+        used |= {key for key, name in setup.names.items() if name in setup.descriptions}
+        adopted = setup.stored.get("adopted", ())
+        db.run_many("DELETE FROM classes WHERE key = ?", [(key,) for key in adopted if key not in used])
+        store_settings(db, adopted=[key for key in adopted if key in used])
+        several = any(line.labels is not None and len(line.labels) != 1 for line in left)
+        if "multilabel" in setup.stored["inferred"] and not several:
+            store_settings(db, multilabel=False)
+        db.changed("pile")
