@@ -122,3 +122,9 @@ def test_an_asreview_decision_never_lands_on_another_record(save, version, title
 def test_covidence_names_the_decision_in_the_file_name(save, stage, labels):
     (record,) = read(save(f"review_12_{stage}_csv_20260101120000.csv", "Title,Covidence #\nWalks,#4\n"))
     assert (record.id, record.labels) == ("#4", labels)
+
+
+def test_joined_ris_files_may_space_their_tags_differently(save):
+    strict, loose = "TY  - JOUR\nTI  - Tumours,\nER - positive\nER  - \n", "TY - JOUR\nTI - Walks\nER -\n"
+    titles = [one.title for one in read(save("a.ris", strict + loose + strict))]
+    assert titles == ["Tumours, ER - positive", "Walks", "Tumours, ER - positive"]

@@ -138,6 +138,45 @@ def test_a_late_accent_decides_the_encoding(save):
         assert list(read(save("a.csv", content.encode(encoding))))[-1].text.endswith("crème brûlée to José.")
 
 
+@pytest.mark.parametrize("plain_rows", [0, 50])
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        ("cp1252", "The patient\u2019s view"),
+        ("cp1252", "Behçet disease"),
+        ("cp1252", "Price £5 only"),
+        ("cp1250", "Jedzenie było bardzo dobre, ale dostawa się spóźniła"),
+        ("cp1251", "Очень вкусная еда"),
+        ("gbk", "送餐很快味道很好吃分量也很足"),
+    ],
+)
+def test_one_line_in_a_legacy_encoding_is_read(save, encoding, title, plain_rows):
+    content = "id,title,abstract\n" + f"1,Soup,{SOUP}\n" * plain_rows + f'2,"{title}",We did a study.\n'
+    assert list(read(save("a.csv", content.encode(encoding))))[-1].title == title
+
+
+def test_a_stray_byte_does_not_garble_a_unicode_file(save):
+    with pytest.raises(InputError, match="line 22: it is not valid utf-8"):
+        list(read(save("a.csv", ("text\n" + "Müller café\n" * 20).encode() + b"Caf\xe9\n")))
+
+
+def test_a_stray_null_beside_an_accent_is_still_text(save):
+    content = "text\n" + f"{SOUP}\n" * 50 + "A café\0\n"
+    assert list(read(save("a.csv", content.encode())))[-1].text == "A café\0"
+
+
+def test_two_stray_quotes_in_a_tabbed_file_swallow_no_rows(save):
+    records = read(save("a.tsv", 'text\tlabel\n" a film\t1\nof two halves\t0\nit ends "\t1\n'))
+    assert [one.text for one in records] == ['" a film', "of two halves", 'it ends "']
+    (quoted,) = read(save("b.tsv", 'text\tlabel\n"a film\nof two halves"\t1\n'))
+    assert quoted.text == "a film\nof two halves"
+
+
+def test_a_heading_may_say_how_to_answer(save):
+    records = read(save("a.csv", "Title,Include (Y/N)\nWalks,Y\nMice,N\n"))
+    assert [one.labels for one in records] == [("relevant",), ("irrelevant",)]
+
+
 def test_one_long_line_of_chinese_is_not_cut_inside_a_character(save):
     text = "晚间散步对睡眠的影响" * 60_000
     assert [one.text for one in read(save("a.json", json.dumps([text], ensure_ascii=False)))] == [text]

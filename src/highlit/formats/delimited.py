@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -44,10 +44,10 @@ def read(file: File) -> Iterator[Table]:
     heading = top[grid.named_header(top, file.options) or 0] if top else []
     padded = len(heading) > 1 and all(name.startswith(" ") for name in heading[1:])
     dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": padded}
-    if delimiter in ("\t", _ONE_COLUMN) and not _parses(file, dialect):
+    if delimiter in ("\t", _ONE_COLUMN) and _is_unquoted(file, dialect, heading):
         dialect["quoting"] = csv.QUOTE_NONE  # databases write tabbed files without quoting
     rows = _rows(file, dialect)
-    if names.OWN_MARK in heading:
+    if names.OWN_MARK in heading or {"prediction_score", "probabilities"} <= set(heading):
         rows = ((number, [_unescaped(cell) for cell in cells]) for number, cells in rows)
     yield grid.table_of(rows, file.options, "line")
 
@@ -89,12 +89,16 @@ def _rows(file: File, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]]
         raise PlacedError.at(number, cause) from None
 
 
-def _parses(file: File, dialect: dict[str, Any]) -> bool:
+def _is_unquoted(file: File, dialect: dict[str, Any], heading: list[str]) -> bool:
+    """Whether quotes are plain text: they do not pair up, or a pair would swallow whole rows."""
     try:
-        deque(_rows(file, dialect), maxlen=0)
+        rows = sum(bool(cells) for _, cells in _rows(file, dialect))
     except PlacedError:
+        return True
+    if len(heading) < 2 or names.OWN_MARK in heading:
         return False
-    return True
+    widths = Counter(line.count("\t") + 1 for line in file.lines() if line.strip("\r\n"))
+    return widths.keys() == {len(heading)} and widths.total() > rows
 
 
 def _delimiter(file: File) -> str:

@@ -1,6 +1,5 @@
 """One file, wherever it lies, as bytes or as text."""
 
-import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -12,11 +11,10 @@ from typing import IO
 
 from highlit.errors import InputError
 from highlit.formats import limits
+from highlit.formats.encodings import encoding_of
 from highlit.formats.table import Options, PlacedError
 
 BLOCK = 2**16
-_EVIDENCE_BYTES = 2**20
-_CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -49,23 +47,10 @@ class File:
 
     @cached_property
     def encoding(self) -> str:
-        import chardet
-
         if self.options.encoding:
             return self.options.encoding
-        evidence = self._evidence()
-        # Ordinary text can look like UTF-7 or HZ, and a short Windows file like one from DOS.
-        eras = chardet.EncodingEra.ALL & ~(chardet.EncodingEra.DOS | chardet.EncodingEra.MAINFRAME)
-        guess = chardet.detect(
-            evidence,
-            encoding_era=eras,
-            max_bytes=len(evidence) + 1,
-            prefer_superset=True,
-            exclude_encodings=("utf-7", "hz"),
-        )
-        if guess["encoding"] is None:
-            raise InputError("this does not look like text. If it is, name its encoding, such as utf-8.")
-        return codecs.lookup(guess["encoding"]).name
+        with self.open() as stream:
+            return encoding_of(stream)
 
     def blocks(self) -> Iterator[bytes]:
         with self.open() as stream:
@@ -113,18 +98,3 @@ class File:
             cause = f"it is not valid {self.encoding}. Save the file as UTF-8, or name its encoding."
             raise PlacedError.at(number + text.count("\n", 0, found.start()), cause)
         return text.lstrip("\ufeff") if number == 1 else text
-
-    def _evidence(self) -> bytes:
-        """The start, and later lines that are not ASCII: a first accent can come after a gigabyte."""
-        with self.open() as stream:
-            blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
-            evidence = bytearray(next(blocks, b""))
-            # UTF-16 cannot be cut at line feeds.
-            wide = evidence.startswith((b"\xff\xfe", b"\xfe\xff")) or evidence.count(0) > len(evidence) / 10
-            for block in blocks:
-                if wide or len(evidence) > _EVIDENCE_BYTES:
-                    break
-                if not block.isascii():
-                    evidence += b"".join(line for line in block.splitlines(True) if not line.isascii())
-        # Control characters say nothing about an encoding, and old e-mail is full of them.
-        return bytes(evidence if wide else _CONTROLS.sub(b"", evidence))

@@ -25,7 +25,8 @@ def _names(listed: str) -> tuple[str, ...]:
 
 DECISIONS = _names(
     "asreview label, final included, label included, included label, included final, included, "
-    "included flag, include, inclusion, include/exclude, screening decision, relevant, is relevant"
+    "included flag, include, inclusion, include/exclude, include (y/n), include (yes/no), included (y/n), "
+    "included (yes/no), relevant (y/n), screening decision, relevant, is relevant"
 )
 """Columns that can only hold screening decisions."""
 

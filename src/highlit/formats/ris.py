@@ -33,7 +33,7 @@ _PROSE = ("TI", "T1", "AB", "N2")
 _LISTS = ("AU", "A1", "A2", "A3", "A4", "KW", "UR", "L1", "N1", "RN", "SN", "AD")
 _START = re.compile(r"^[ \t]*TY( {1,2}|\t)-", re.MULTILINE)
 _TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,4})(?:  |\t)[-–](.*)", re.DOTALL)
-# Some sites write one space. Allowed only in their files, since a wrapped line can start "ER - positive".
+# Some sites write one space. Allowed only in their records, since a wrapped line can start "ER - positive".
 _LOOSE_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)", re.DOTALL)
 _COUNTER = re.compile(r"\d+\.|Record #\d+ of \d+")
 _NATIVE = re.compile("[A-Z][A-Z0-9]")
@@ -60,10 +60,12 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> Non
 
 def _entries(file: File) -> Iterator[tuple[Entry, bool]]:
     """Each run of tags, and whether it is a record. ER may be missing, and TY need not come first."""
-    start = _START.search(file.head)
-    match = (_LOOSE_TAG if start and start[1] == " " else _TAG).match
+    match = _spelling(_START.search(file.head)).match
     entry, after_tag, after_gap = Entry(), False, False
     for number, line in numbered(file):
+        # Files from different sites get joined end to end.
+        if (after_gap or not entry.tags) and (start := _START.match(line)):
+            match = _spelling(start).match
         found = match(line)
         if found:
             tag = found[1]
@@ -76,6 +78,10 @@ def _entries(file: File) -> Iterator[tuple[Entry, bool]]:
             entry.extend(line)
         after_tag, after_gap = bool(found), not line
     yield entry, _is_record(entry)
+
+
+def _spelling(start: re.Match[str] | None) -> re.Pattern[str]:
+    return _LOOSE_TAG if start and start[1] == " " else _TAG
 
 
 def _is_record(entry: Entry) -> bool:
