@@ -4,8 +4,9 @@ from unittest.mock import Mock
 
 import pytest
 import tiny_encoder
+from pyarrow.parquet import read_table
 
-from highlit import Classifier, InputError, Project, demo
+from highlit import Classifier, InputError, Project, demo, read
 
 
 @pytest.fixture
@@ -40,9 +41,55 @@ def test_a_project_and_its_saved_model_predict_alike(taught):
     rows = list(map(json.loads, Path("project.jsonl").read_bytes().splitlines()))
     assert Path("model.jsonl").read_bytes() == Path("project.jsonl").read_bytes()
     assert [(row["Ticket"], row["prediction"]) for row in rows] == [("7", "billing"), ("8", "delivery")]
-    expected = Classifier.load("m.model").predict_proba([row["text"] for row in rows])
+    expected = Classifier.load("m.model").predict_proba([row["Said"] for row in rows])
     assert [list(row["probabilities"].values()) for row in rows] == [pytest.approx(row) for row in expected]
     assert all(row["evidence"] for row in rows)
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "parquet"])
+def test_predict_adds_two_fields_to_each_row_and_changes_nothing(taught, ending):
+    given = [
+        {"id": 7, "body": "Please refund my card.", "label": 1, "highlights": "n/a", "prediction": 0.5},
+        {"id": 7, "body": "Where is my parcel?", "label": -1, "highlights": "", "prediction": 0.25},
+    ]
+    Path("new.jsonl").write_text("".join(json.dumps(row) + "\n" for row in given))
+    taught(f"predict m.highlit new.jsonl -o out.{ending}")
+
+    lines = Path(f"out.{ending}").read_bytes().splitlines()
+    rows = list(map(json.loads, lines)) if ending == "jsonl" else read_table("out.parquet").to_pylist()
+    assert [row.pop("prediction") for row in rows] == ["billing", "delivery"]
+    assert [sum(row.pop("probabilities").values()) for row in rows] == pytest.approx([1, 1])
+    assert [row | {"prediction": row.pop("imported_prediction")} for row in rows] == given
+
+
+def test_predict_keeps_a_spreadsheets_columns_in_order(taught):
+    Path("new.csv").write_text("Ticket,Review,Year\n007,=refund my card,2020-01\n")
+    taught("predict m.highlit new.csv -o out.csv")
+    header, row = Path("out.csv").read_text("utf-8-sig").splitlines()
+    assert header == "Ticket,Review,Year,prediction,prediction_score,probabilities"
+    assert row.startswith("007,'=refund my card,2020-01,billing,")
+    assert [(one.text, one.labels) for one in read("out.csv")] == [("=refund my card", None)]
+
+
+def test_a_label_without_highlights_keeps_the_imported_ones(highlit):
+    Path("a.jsonl").write_text('{"id": "a", "text": "Paris is nice", "highlights": [[0, 5, "PLACE"]]}')
+    highlit("init m.highlit --labels good,bad")
+    highlit("import m.highlit a.jsonl")
+    (kept,) = highlit.json("label m.highlit a good")["highlights"]
+    assert (kept["start"], kept["end"], kept["label"]) == (0, 5, "PLACE")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("messages-labelled.jsonl --stop", "for screening"),
+        ("abstracts-labelled.jsonl --checks", "for classification"),
+        ("messages-labelled.jsonl --keyword biling=refund", "'biling'"),
+        ("messages-labelled.jsonl --screen", "messages-labelled.jsonl, line 1"),
+    ],
+)
+def test_simulate_refuses_what_it_would_ignore(highlit, line, cause):
+    assert cause in highlit.refuses(f"simulate {line}")
 
 
 def test_a_prepared_project_encodes_what_is_imported(highlit, monkeypatch):

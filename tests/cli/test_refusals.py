@@ -11,7 +11,7 @@ REFUSALS = {
     "init new.highlit --screen --labels a,b": "not both",
     "init new.highlit --criteria criteria.txt": "--screen",
     "init new.highlit --screen --criteria missing.txt": "missing.txt",
-    "init new.highlit --screen --criteria r.highlit": "UTF-8",
+    "init new.highlit --screen --criteria r.highlit": "not plain text",
     "init new.highlit --labels a,b --method nope": "nope",
     "init new.highlit --labels a,b --query bald": "bald",
     "import r.highlit missing.ris": "missing.ris",

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from highlit import Project, demo
 
 TRUTH = {record.id: record.labels[0] for record in demo.abstracts()}
@@ -162,3 +164,10 @@ def test_full_texts_and_the_report(review):
     assert sorted(Path(file).name for file in report["files"]) == sorted(
         p.name for p in Path("elsewhere").iterdir()
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_criteria_are_read_as_an_editor_saved_them(highlit, encoding):
+    Path("saved.txt").write_bytes("Include: trials in a café.\r\nExclude: mice.".encode(encoding))
+    highlit("init s.highlit --screen --criteria saved.txt")
+    assert highlit.json("settings s.highlit")["criteria"] == "Include: trials in a café.\nExclude: mice."

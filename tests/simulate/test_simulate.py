@@ -208,7 +208,7 @@ def test_a_job_travels_without_its_features():
 
 @pytest.mark.parametrize("records", [PETS, REVIEW])
 def test_a_report_is_json_and_a_picture(records, tmp_path):
-    report = simulate(records, [Setup(name=r"costs $\5 or $6")], seeds=2, batch=40, stop=True)
+    report = simulate(records, [Setup(name=r"costs $\5 or $6")], seeds=2, batch=40, stop=records is REVIEW)
     assert json.loads(json.dumps(report.data(), allow_nan=False))["table"] == report.table()
     report.plot(tmp_path / "curves.svg")
     assert r"costs $\5 or $6" in (tmp_path / "curves.svg").read_text(encoding="utf-8")

@@ -30,6 +30,7 @@ class Partition:
 
     url: str
     reading: Mapping[str, Any]
+    keep_rows: bool
 
     def __iter__(self) -> Iterator[Record]:
         system, path = locate(self.url)
@@ -37,17 +38,17 @@ class Partition:
             copy = Path(folder, PurePosixPath(path).name)
             system.get_file(path, str(copy))
             with suppress(formats.NoRecords):  # Spark and Dask write empty partitions
-                yield from formats.read(copy, **self.reading)
+                yield from _read(copy, self.reading, self.keep_rows)
 
 
 class Input:
     """A file or folder on this machine, in any format; or a folder, pattern or URL of partitions."""
 
-    def __init__(self, source: Location, reading: Mapping[str, Any]) -> None:
+    def __init__(self, source: Location, reading: Mapping[str, Any], keep_rows: bool = False) -> None:
         self._source, self._reading = source, reading
         urls = [] if Path(source).is_file() else _partition_urls(source)
-        self._partitions = [Partition(url, reading) for url in urls]
-        self._whole = None if urls else formats.read(source, **reading)
+        self._partitions = [Partition(url, reading, keep_rows) for url in urls]
+        self._whole = None if urls else _read(source, reading, keep_rows)
 
     def records(self) -> Iterable[Record]:
         return chain.from_iterable(self._partitions) if self._whole is None else self._whole
@@ -92,6 +93,11 @@ def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _read(source: Location, reading: Mapping[str, Any], keep_rows: bool) -> formats.Source:
+    records = formats.read(source, **reading)
+    return records.keeping_rows() if keep_rows else records
 
 
 def _canonical(place: Location) -> PurePath:

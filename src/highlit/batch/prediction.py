@@ -36,13 +36,13 @@ def predict(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> int:
-    """Write each record of `source` with the model's prediction, and return how many this call wrote.
+    """Write each row of `source` with the model's prediction, and return how many this call wrote.
 
     `source` is a file, or a folder, pattern or URL of partitions. A `target` that is a folder or a URL, or
     ends in a slash, gets partitions, and an interrupted job then resumes where it stopped.
     `reading` holds arguments for `highlit.read`.
     """
-    pieces, predictor = inputs.Input(source, reading or {}), Predictor.of(model, explain)
+    pieces, predictor = inputs.Input(source, reading or {}, keep_rows=True), Predictor.of(model, explain)
     pieces.keep_apart_from(target)
     with workers(scheduler) as mapper:
         if _names_a_folder(os.fspath(target)):

@@ -28,7 +28,7 @@ def simulate(
 
     With a `target` folder, each run is written there as JSON Lines when it ends, and is never run again.
     """
-    pieces = Input(source, reading or {})
+    pieces = Input(source, {"task": options.get("task"), **(reading or {})})
     with workers(scheduler) as mapper:
         if target is not None:
             pieces.keep_apart_from(target)

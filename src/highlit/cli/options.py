@@ -85,10 +85,11 @@ def method_options(values: Iterable[str] | None) -> dict[str, Any] | None:
 
 
 def criteria(path: Path | None) -> str | None:
-    try:
-        return path.read_text("utf-8-sig") if path else None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save the criteria as a plain text file.") from None
+    if path is None:
+        return None
+    from highlit.formats import read_text
+
+    return read_text(path)
 
 
 def given(**values: Any) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def label(
             found = locate(Record(title=document.title, text=document.text), words)
             marks += [replace(span, label=other) for span in found]
         entry = project.label(
-            id, list(filter(None, labels)), marks, reviewer=reviewer, note=note, reason=reason
+            id, list(filter(None, labels)), marks or None, reviewer=reviewer, note=note, reason=reason
         )
     acknowledge(entry, as_json)
 

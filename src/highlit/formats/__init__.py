@@ -4,7 +4,7 @@ from highlit.formats.decisions import screening_label
 from highlit.formats.flat import as_row
 from highlit.formats.names import ROLES
 from highlit.formats.readers import READERS, SUFFIXES
-from highlit.formats.source import Source, read
+from highlit.formats.source import Source, read, read_text
 from highlit.formats.table import NoRecords
 from highlit.formats.writers import WRITERS, check_target, dump, write
 
@@ -19,6 +19,7 @@ __all__ = [
     "check_target",
     "dump",
     "read",
+    "read_text",
     "screening_label",
     "write",
 ]

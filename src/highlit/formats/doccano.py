@@ -1,6 +1,6 @@
 """doccano's examples, in and out. Its spans and labels need nothing special on the way in."""
 
-from highlit.formats.flat import as_row
+from highlit.formats.flat import as_export
 from highlit.formats.spans import UNNAMED, are_spans
 from highlit.formats.table import Row
 from highlit.formats.values import as_text
@@ -15,7 +15,7 @@ def example(result: Result, multilabel: bool) -> Row:
 
     A classification project reads `label`; an intent and slot project reads `cats` and `entities`.
     """
-    row, record = as_row(result, multilabel), result.record
+    row, record = as_export(result, multilabel), result.record
     lead = record.title + _GAP if record.title else ""
     entities = []
     for span in row.pop("highlights"):

@@ -9,19 +9,34 @@ from dataclasses import asdict
 from highlit.formats import names
 from highlit.formats.decisions import Labels, labels_in_cell
 from highlit.formats.spans import implied_label
-from highlit.formats.table import Row
+from highlit.formats.table import InputRow, Row
 from highlit.formats.values import as_text, plain, to_json
 from highlit.records import RELEVANT, Highlight, Record, Result
 
 ALWAYS = ("id", "title", "text", "label", "highlights", names.OWN_MARK, "prediction", "probabilities")
+_PREDICTED = ("prediction", "prediction_score", "probabilities", "evidence")
 _ORDER = (
     *("id", "title", "text", "label", "reviewers", "reason", "reviewer_note", "highlights", names.OWN_MARK),
-    *("prediction", "prediction_score", "probabilities", "evidence", *names.CITATION_ROLES),
+    *_PREDICTED,
+    *names.CITATION_ROLES,
 )
 
 
 def as_row(result: Result, multilabel: bool = False) -> Row:
     """The object that JSON Lines holds for a result."""
+    if not isinstance(result.record, InputRow):
+        return as_export(result, multilabel)
+    given, row = result.record.row, {}
+    for name, value in given.items():
+        free = name
+        while free in _PREDICTED or (free != name and free in given):
+            free = f"imported_{free}"
+        row[free] = value
+    return row | _predicted(result, multilabel)
+
+
+def as_export(result: Result, multilabel: bool) -> Row:
+    """The result under highlit's own names, whatever file it came from."""
     record = result.record
     row = {"id": record.id, "title": record.title, "text": record.text} | findings(result, multilabel)
     citation = record.citation
@@ -43,7 +58,11 @@ def findings(result: Result, multilabel: bool) -> Row:
         row["reviewer_note"] = result.note
     row["highlights"] = [_highlight(highlight, record) for highlight in record.highlights]
     row[names.OWN_MARK] = list(result.merged_ids)
-    row["prediction"] = _labels(result.prediction, multilabel)
+    return row | _predicted(result, multilabel)
+
+
+def _predicted(result: Result, multilabel: bool) -> Row:
+    row: Row = {"prediction": _labels(result.prediction, multilabel)}
     row["probabilities"] = None if result.probabilities is None else plain(result.probabilities)
     if result.evidence is not None:
         row["evidence"] = [plain(asdict(evidence)) for evidence in result.evidence]
@@ -65,7 +84,8 @@ def with_fields(row: Row, record: Record) -> Row:
 def as_cells(result: Result, multilabel: bool) -> Row:
     """The row for a spreadsheet: text and numbers only, with one score to sort by."""
     row = as_row(result, multilabel)
-    for name, labels in (("label", result.record.labels), ("prediction", result.prediction)):
+    decided = {} if isinstance(result.record, InputRow) else {"label": result.record.labels}
+    for name, labels in (decided | {"prediction": result.prediction}).items():
         row[name] = _labels_cell(labels if multilabel else labels or None)
     if (found := score(result)) is not None:
         row.setdefault("prediction_score", found)
@@ -82,15 +102,23 @@ def score(result: Result) -> float | None:
 @contextmanager
 def spooled(rows: Iterable[Row]) -> Iterator[tuple[list[str], Iterator[Row]]]:
     """Every column, and the rows again. The last row can add a column, so they wait on disk."""
-    seen = dict.fromkeys(ALWAYS)
+    seen: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
         for row in rows:
             if not row.keys() <= seen.keys():
                 seen.update(dict.fromkeys(row))
             spool.write(json.dumps(row) + "\n")
         spool.seek(0)
-        header = [name for name in _ORDER if name in seen] + [name for name in seen if name not in _ORDER]
-        yield header, map(json.loads, spool)
+        yield _ordered(list(seen or ALWAYS)), map(json.loads, spool)
+
+
+def _ordered(header: list[str]) -> list[str]:
+    """An export starts with highlit's columns. Other tables keep their order, and end with the model's."""
+    if names.OWN_MARK in header:
+        return [name for name in _ORDER if name in header] + [name for name in header if name not in _ORDER]
+    return [name for name in header if name not in _PREDICTED] + [
+        name for name in _PREDICTED if name in header
+    ]
 
 
 def _labels(labels: Labels, multilabel: bool) -> str | list[str] | None:

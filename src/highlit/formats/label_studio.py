@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from highlit.formats.flat import as_row, score
+from highlit.formats.flat import as_export, score
 from highlit.formats.spans import UNNAMED
 from highlit.formats.table import Row
 from highlit.formats.values import as_list, as_text
@@ -34,7 +34,7 @@ def flattened(row: Row) -> Row:
 
 
 def task(result: Result, multilabel: bool) -> Row:
-    data = as_row(result, multilabel)
+    data = as_export(result, multilabel)
     spans = [_labelled(span) for span in data.pop("highlights")]
     del data["label"], data["prediction"]
     answer = _choices(result.record.labels) + spans

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import IO, Any
 
 from highlit.errors import InputError
-from highlit.formats import limits
+from highlit.formats import limits, names
 from highlit.formats.files import BLOCK, File
 from highlit.formats.flat import as_row, spooled
-from highlit.formats.table import Row, Table
+from highlit.formats.table import InputRow, Row, Table
 from highlit.formats.values import to_json
 from highlit.records import Result
 
@@ -31,9 +31,12 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> Non
 
     kinds: dict[str, set[str]] = defaultdict(set)
     classes: dict[str, None] = {}
+    given: set[str] = set()
 
     def noting_types() -> Iterator[Row]:
         for result in results:
+            if isinstance(result.record, InputRow):
+                given.update(result.record.row.keys() & {"label", "highlights", names.OWN_MARK})
             row = as_row(result, multilabel)
             classes.update(dict.fromkeys(row["probabilities"] or ()))
             for name, value in row.items():
@@ -43,6 +46,7 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> Non
 
     with spooled(noting_types()) as (header, rows):
         own = _own_types(multilabel, list(classes), any(kind == "spans" for kind in kinds["evidence"]))
+        own = {name: type for name, type in own.items() if name not in given}
         schema = pa.schema([(name, own.get(name) or _type(kinds[name])) for name in header])
         mixed = [name for name in header if schema.field(name).type == pa.string() and kinds[name] - {"text"}]
         with ParquetWriter(stream, schema) as writer:

@@ -77,13 +77,16 @@ def binary_format(file: File) -> str | None:
     return next((name for name, reader in _BINARY.items() if reader.recognises(file)), None)
 
 
+def other_kind(file: File) -> str | None:
+    return next((kind for magic, kind in _OTHER_FILES.items() if file.magic.startswith(magic)), None)
+
+
 def format_of(file: File) -> str:
     """By content first: databases name their exports .txt, and people rename files."""
     if found := file.options.format or binary_format(file):
         return found
-    for magic, kind in _OTHER_FILES.items():
-        if file.magic.startswith(magic):
-            raise InputError(f"this is {kind}, not a list of records. {_ADVICE}")
+    if kind := other_kind(file):
+        raise InputError(f"this is {kind}, not a list of records. {_ADVICE}")
     if found := next((name for name, reader in _TEXT.items() if reader.recognises(file)), None):
         return found
     if not file.head.strip() and file.size < BLOCK:

@@ -12,7 +12,7 @@ from highlit.formats.decisions import Labels
 from highlit.formats.names import normal
 from highlit.formats.notes import read_notes
 from highlit.formats.spans import are_spans, highlights_in
-from highlit.formats.table import Options, PlacedError, Row, Table
+from highlit.formats.table import InputRow, Options, PlacedError, Row, Table
 from highlit.formats.values import as_list, as_text, is_blank, plain, shown, unpacked
 from highlit.records import Citation, Record
 
@@ -44,11 +44,13 @@ class Layout:
         if not (self.roles["title"] or self.roles["text"]):
             raise columns.no_text(self.header)
         seen = self.header.keys()
+        keep_rows = self.options.keep_rows and self.table.names is None  # tags make no columns to keep
         for number, row in chain(self._first, self._rows):
             try:
                 if not row.keys() <= seen:
                     self._widen(row)
-                yield self._record(row)
+                record = self._record(row)
+                yield _with_row(record, row) if keep_rows else record
             except InputError as error:
                 raise PlacedError.at(number, error, self.table.unit) from None
         self._check_named(*names.ROLES)
@@ -163,6 +165,10 @@ class Layout:
         fields |= {name: noted.pop(name) for name in list(noted) if name not in ("id", "label", "highlights")}
         fields |= carried if isinstance(carried, dict) else {}
         return noted
+
+
+def _with_row(record: Record, row: Row) -> InputRow:
+    return InputRow(**{name: getattr(record, name) for name in Record.__match_args__}, row=plain(row))
 
 
 def _take(row: Row, candidates: list[str]) -> str:

@@ -50,6 +50,15 @@ def read(
     return Source(source if memory.is_frame(source) else memory.items_of(source), options)
 
 
+def read_text(path: Path) -> str:
+    """A plain text file in any encoding, such as a review's criteria."""
+    with _naming(as_text(str(path))):
+        file = archives.on_disk(path, Options(), None)
+        if readers.binary_format(file) or readers.other_kind(file):
+            raise InputError("this is not plain text. Save it as a text file.")
+        return "\n".join(file.text().splitlines())
+
+
 @dataclass
 class _Found:
     """What one reading has come across so far."""
@@ -74,6 +83,10 @@ class Source:
 
     def for_task(self, task: Task) -> "Source":
         return self if task == self.options.task else Source(self.origin, replace(self.options, task=task))
+
+    def keeping_rows(self) -> "Source":
+        """The same records. Those of a table are then written as their own row, plus the prediction."""
+        return Source(self.origin, replace(self.options, keep_rows=True))
 
     @property
     def name(self) -> str:

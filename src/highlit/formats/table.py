@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from highlit.errors import InputError
-from highlit.records import Task
+from highlit.records import Record, Task
 
 Row = dict[str, Any]
 Names = Mapping[str, Sequence[str]]
@@ -20,6 +20,14 @@ class Options:
     format: str | None = None
     encoding: str | None = None
     task: Task | None = None
+    keep_rows: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class InputRow(Record):
+    """A record that remembers its row, so that it can go out with the names and values that it came with."""
+
+    row: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ def simulate(
     for setup in setups:  # a bad option is refused now, and not after the setups before it have run
         methods.make(setup.method, 0, setup.options)
     pile = Pile(records, task)
+    conditions.check(pile)
     jobs = [Job(pile, setup, conditions, seed) for seed in seeds for setup in setups]
     runs: list[Run] = []
     if progress:

@@ -76,6 +76,16 @@ class Protocol:
         if not (isinstance(self.highlight_effort, Real) and 0 < self.highlight_effort < float("inf")):
             raise InputError(f"The effort of highlighting must be above 0, not {self.highlight_effort!r}.")
 
+    def check(self, pile: Pile) -> None:
+        """Refuse what the replay of this pile would ignore."""
+        if self.stop and pile.task != "screen":
+            raise InputError("The stopping rule is for screening, and these labels are classes.")
+        if self.checks and pile.task != "classify":
+            raise InputError("Random checks of accuracy are for classification, and this is a screening.")
+        named = [one.label for one in self.keywords if one.label is not None]
+        for label in (*named, *self.descriptions):
+            pick(pile.sizes, label, "label")
+
 
 @dataclass(frozen=True, eq=False)
 class Split:

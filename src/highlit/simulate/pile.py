@@ -31,7 +31,8 @@ class Pile:
         self.sizes = Counter(label for own in self.labels for label in own)
         self.classes = tuple(sorted(self.sizes))
         if len(self.classes) < 2:
-            raise InputError(f"A simulation needs at least two classes, and there are {len(self.classes)}.")
+            found = f"only {self.classes[0]!r}" if self.classes else "none"
+            raise InputError(f"A simulation needs at least two classes, and the records have {found}.")
         self.multilabel = any(len(own) != 1 for own in self.labels)
         screening = self.classes == SCREENING_CLASSES and not self.multilabel
         self.task: Task = task or ("screen" if screening else "classify")
