@@ -5,7 +5,7 @@ Each takes a fast network's own weights and one document, and draws dropout in t
 
 import torch
 from torch import Tensor
-from torch.nn.functional import conv1d, cross_entropy, leaky_relu
+from torch.nn.functional import conv1d, cross_entropy, leaky_relu, linear
 
 from highlit.learn.neural import cnn, gru
 from highlit.learn.neural.batch import Batch
@@ -56,25 +56,30 @@ def gru_loss(net: gru.AttentionGRU, batch: Batch, label: Tensor, noise: Noise | 
     vectors, marks = _vectors(net, batch, terms.scaled_input)[batch.real], batch.marks[batch.real]
     dropped = vectors * keep_mask(noise, gru.DROPOUT, vectors, vectors.shape[1])
     keep = keep_mask(noise, gru.DROPOUT, vectors, gru.UNITS)
-    state, steps, local = vectors.new_zeros(gru.UNITS), [], []
+    steps = [vectors.new_zeros(gru.UNITS)]
     for token in dropped:
-        own, recalled = (net.input @ token + net.bias).chunk(3), (net.recurrent @ (state * keep)).chunk(3)
-        update, reset = (own[0] + recalled[0]).sigmoid(), (own[1] + recalled[1]).sigmoid()
-        state = (1 - update) * state + update * (own[2] + reset * recalled[2]).tanh()
-        steps.append(state)
-        if terms.attribution == "local":
-            local.append(grad_x_input(state, token))
-    states = torch.stack(steps)
+        steps.append(_cell(net, token, steps[-1], keep))
+    states = torch.stack(steps[1:])
     attention = (net.keys(states).tanh() @ net.query[0]).softmax(0)
     logits = net.logits((attention @ states)[None])
     loss = cross_entropy(logits, label)
     if terms.attention:
         loss = loss + misattribution(attention, marks, **terms.targets)
     if terms.attribution != "none":
-        score = states if terms.attribution == "full" else logits[0, label]
-        found = torch.stack(local) if local else grad_x_input(score, dropped)
+        score, inputs = states if terms.attribution == "full" else logits[0, label], dropped
+        if terms.attribution == "local":  # every step again, side by side, so that a token reaches one state
+            inputs = dropped.clone()
+            score = _cell(net, inputs, torch.stack(steps[:-1]), keep)
+        found = grad_x_input(score, inputs)
         loss = loss + misattribution(found.softmax(0), marks, **terms.targets)
     return loss + gru.DECAY * (states.square().sum() + net.squared_weights())
+
+
+def _cell(net: gru.AttentionGRU, token: Tensor, state: Tensor, keep: Tensor) -> Tensor:
+    own = linear(token, net.input, net.bias).chunk(3, -1)
+    recalled = linear(state * keep, net.recurrent).chunk(3, -1)
+    update, reset = (own[0] + recalled[0]).sigmoid(), (own[1] + recalled[1]).sigmoid()
+    return (1 - update) * state + update * (own[2] + reset * recalled[2]).tanh()
 
 
 def _vectors(net: cnn.KimCNN | gru.AttentionGRU, batch: Batch, scaled: bool) -> Tensor:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from highlit.errors import InputError
 from highlit.learn.baselines.base import PaperLearner, Taught
+from highlit.learn.baselines.reading import slow_feature
 from highlit.learn.neural.batch import Batch, Shelf
 from highlit.learn.neural.cnn import KimCNN, Terms
 from highlit.learn.neural.network import Embedder, Network
@@ -125,7 +126,9 @@ class WordLearner(TorchLearner[WordT]):
 
     def _vectors(self, corpus: Corpus, source: str) -> Floats:
         words = self.reader.read(corpus).vocabulary
-        return corpus.feature(("word-vectors", self.reader, source), lambda: load_vectors(words, source))
+        return slow_feature(
+            corpus, ("word-vectors", self.reader, source), lambda: load_vectors(words, source)
+        )
 
     def shelf(self, corpus: Corpus) -> Shelf:
         vectors = self._vectors(corpus, self.layout["vectors"])
