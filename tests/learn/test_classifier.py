@@ -196,3 +196,10 @@ def test_a_missing_default_encoder_is_reported_and_done_without(monkeypatch):
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_classes_with_a_name_alone_compete_with_those_that_have_examples():
+    names = ["football", "cheese", "rain", "piano", "taxes", "horses", "trains", "doctors"]
+    pool = [f"{start} {name}" for name in names for start in ("all about", "news of", "a word on")]
+    model = Classifier().fit(pool[:6:3], names[:2], descriptions=dict.fromkeys(names, ""), unlabelled=pool)
+    assert model.score(pool, np.repeat(names, 3)) == 1

@@ -8,7 +8,7 @@ import numpy as np
 from highlit.learn.default import calibration
 from highlit.learn.default.linear import Linear, Points, spread
 from highlit.learn.default.ridge import Ridge
-from highlit.learn.protocol import Rows
+from highlit.learn.protocol import Floats, Mask, Rows
 
 NOISE = 1.2
 INTERCEPT = np.float32(0.55)
@@ -35,20 +35,33 @@ def fit(examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], p
     noise = NOISE * counts[truth] * np.count_nonzero(counts) / max(len(truth), 1)
     ridge = Ridge(examples.sparse, np.column_stack([examples.dense, np.full(len(truth), INTERCEPT)]), noise)
     targets = np.eye(classes, dtype=np.float32)[truth] - np.float32(1 / classes)
-    model, alpha = Linear.zero(pool, classes), ridge.solve(targets)
+    prior, alpha = Linear.zero(pool, classes), ridge.solve(targets)
     for guess in guesses:
         scores = guess.model(examples)
         own = ridge.solve(scores)
         weight = guess.worth(float((scores * alpha).sum()), float((scores * own).sum()))
-        model, alpha = model + guess.model * weight, alpha - np.float32(weight) * own
-    model += Linear(ridge.transposed @ alpha, examples.dense.T @ alpha, INTERCEPT**2 * alpha.sum(axis=0))
+        prior, alpha = prior + guess.model * weight, alpha - np.float32(weight) * own
+    model = prior + Linear(
+        ridge.transposed @ alpha, examples.dense.T @ alpha, INTERCEPT**2 * alpha.sum(axis=0)
+    )
 
-    scores = model(pool)
+    scores, held_out = model(pool), ridge.held_out(targets, alpha)
     if not counts.all():  # the intercept says only that a class has not come up yet
-        model = model.shifted(-scores.mean(axis=0))
+        centre, scales = scores.mean(axis=0), _level(scores, counts > 0, prior(pool))
+        model = model.shifted(-centre) @ np.diag(scales)
+        scores, held_out = (scores - centre) * scales, (held_out - centre) * scales
     # With their full shares as the prior, rare classes would never be predicted from few examples.
-    # A class that has yet to come up grows less likely with each document.
-    offsets = np.log(counts + 2) / 2 - (counts == 0) * np.log1p(len(truth) / classes)
+    # A class that should have come up by now grows less likely with each document.
+    offsets = np.log(counts + 2) / 2 - (counts == 0) * np.log(max(len(truth) / (2 * classes), 1))
     usual = SLOPE * classes**0.5 * np.log2(max(classes, 2)) / max(spread(scores), 0.05)
-    slope = calibration.slope(ridge.held_out(targets, alpha), truth, offsets, usual, SLOPE_DOUBT)
+    slope = calibration.slope(held_out, truth, offsets, usual, SLOPE_DOUBT)
     return (model * slope).shifted(offsets)
+
+
+def _level(scores: Floats, seen: Mask, guessed: Floats) -> Floats:
+    """Scales that let a class known only by its hints compete with those that have examples."""
+    spreads = scores.std(axis=0)
+    hinted = ~seen & (guessed.std(axis=0) > 0)
+    if not seen.any() or not hinted.any():
+        return np.ones(len(seen))
+    return np.where(hinted, max(spreads[seen].mean() / max(spreads[hinted].mean(), 1e-6), 1), 1)
