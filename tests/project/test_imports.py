@@ -76,6 +76,8 @@ def test_imported_highlights_are_kept(create):
     assert project.document("2").highlights == (Highlight(3, 6, label="a"),)
     project.label("1", "a", [person, "ran"])
     assert len(project.document("1").highlights) == 2
+    project.label("1", "a", ["ran"])
+    assert set(project.document("1").highlights) == {person, Highlight(4, 7)}
 
 
 def test_an_imported_decision_can_be_changed_but_is_not_undone(create):

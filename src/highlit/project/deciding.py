@@ -110,11 +110,13 @@ class Deciding(Documents):
             if expect not in (None, state := voting.seen_by(live, pile.votes, setup.viewer(reviewer)).state):
                 raise Stale(f"The record {record.id} was changed elsewhere: it is now {state!r}.")
             _check(setup, pile, line, live)
-            spans = (
-                _kept(pile, line, history)
-                if highlights is None
-                else _given(setup, record, highlights, history)
-            )
+            spans = _kept(pile, line, history)
+            if highlights is not None:
+                # Spans under other names, such as entities, are no part of the decision that is changing.
+                others = [
+                    one for one in spans if action == "label" and one.label not in (None, *setup.classes)
+                ]
+                spans = tuple(dict.fromkeys([*_given(setup, record, highlights, history), *others]))
             line = self._as_offered(setup, pile, line, live)._replace(
                 highlights=spans,
                 replaces=voting.overruled_by(live, pile.votes, action, actor),
