@@ -213,6 +213,15 @@ def test_a_lost_answer_stores_once_and_a_refusal_keeps_the_marks(review, serve, 
     assert len(server.log()) == 2 and len(server.log()[1].highlights) == 1
 
 
+def test_a_quick_model_chooses_after_the_decision(review, serve, tab):
+    me = tab(serve().page())
+    me.read()
+    me.page.clock.pause_at("2100-01-01")
+    with me.page.expect_response("**/next*") as answer:
+        me.page.keyboard.press("i")
+    expect(me.document).to_have_attribute("data-id", answer.value.json()[0]["document"]["id"])
+
+
 def test_a_slow_model_does_not_hold_up_the_reader(review, serve, tab):
     me = tab(serve().page())
     me.read()

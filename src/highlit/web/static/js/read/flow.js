@@ -10,15 +10,13 @@ import { echo, resetDock } from "./dock.js";
 import { begin, draft, update } from "./draft.js";
 import { store, storeLeftovers } from "./outbox.js";
 import { nothingToRead } from "./paper.js";
-import { fetchNext, fetchSheet, forgetOffered, takeRunnerUp } from "./queue.js";
+import { fetchNext, fetchSheet, forgetOffered, patience, takeRunnerUp } from "./queue.js";
 import { refreshProgress } from "./side.js";
 
 // Nobody reads a document this fast, so a key that comes sooner was meant for the one before.
 const BOUNCE_MS = 250;
-// How long the model may take to choose again. If it was slower last time, there is no use in waiting.
-const PATIENCE_MS = 50;
 const CONFLICT = 409;
-let [busy, started, replacedAt, lastStepMs] = [false, false, -BOUNCE_MS, 0];
+let [busy, started, replacedAt] = [false, false, -BOUNCE_MS];
 let asked = new URLSearchParams(location.search).get("id");
 
 const inWords = ({ labels, action }) => labels?.map(named).join(", ") ?? action.replace("_", " ");
@@ -83,12 +81,12 @@ async function storeDecision({ sheet: { document: doc }, highlights, note }, dec
 }
 
 async function decideAndMoveOn(decision) {
-  const [decided, since] = [{ ...draft }, performance.now()];
+  const decided = { ...draft };
   const runnerUp = takeRunnerUp(decided.sheet.document.id);
   const stillOpen = () => draft.sheet === decided.sheet;
   let timer;
   const stoodIn = new Promise((resolve) => {
-    timer = setTimeout(() => runnerUp && !asked && !$("connection").textContent && resolve(show(runnerUp)), lastStepMs < PATIENCE_MS ? PATIENCE_MS : 0);
+    timer = setTimeout(() => runnerUp && !asked && !$("connection").textContent && resolve(show(runnerUp)), patience());
   });
   try {
     await storeDecision(decided, decision);
@@ -101,7 +99,7 @@ async function decideAndMoveOn(decision) {
   if (asked) clearTimeout(timer);
   forgetAsked();
   const coming = fetchNext();
-  await Promise.race([coming.then(() => (lastStepMs = performance.now() - since), () => {}), stoodIn]);
+  await Promise.race([coming.catch(() => {}), stoodIn]);
   clearTimeout(timer);
   if (stillOpen()) await advance(coming);
 }

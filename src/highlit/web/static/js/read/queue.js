@@ -3,7 +3,11 @@ import { get } from "../api.js";
 import { screening } from "../classes.js";
 import { $ } from "../dom.js";
 
-let [offered, latest] = [[], 0];
+const [PATIENCE_MS, STORING_MS] = [50, 15];
+let [offered, latest, lastChoiceMs] = [[], 0, 0];
+
+/** How long to wait for the model's new choice: not at all, if its last one would have come too late. */
+export const patience = () => (STORING_MS + lastChoiceMs < PATIENCE_MS ? PATIENCE_MS : 0);
 
 export const fetchSheet = (id) => get("document", { id, hints: $("hints").checked });
 
@@ -13,8 +17,9 @@ export function forgetOffered() {
 }
 
 export async function fetchNext() {
-  const turn = ++latest;
+  const [turn, since] = [++latest, performance.now()];
   const sheets = await get("next", { count: 2, hints: $("hints").checked, catch_up: $("catch-up")?.checked });
+  lastChoiceMs = performance.now() - since;
   if (turn === latest) offered = sheets;
   return sheets[0];
 }
