@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,11 +21,12 @@ CHUNK = (
     1500  # passages encoded at a time: enough to fill batches of equal length, few enough to show progress
 )
 FIRST_USE = 1000  # records
+TITLE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class DeepVectors:
-    """Each record's mean passage vector, of which the rows that are not `ready` are still to come."""
+    """A vector for each record, of which the rows that are not `ready` are still to come."""
 
     model: str
     means: NDArray[np.float16]
@@ -39,7 +40,7 @@ class DeepVectors:
 def cached(corpus: "Corpus", model: str) -> DeepVectors | None:
     """The corpus's vectors, if every one has been computed before."""
     store, means = encoder.vector_cache(model), []
-    if corpus.key and (saved := cache.load(f"{store.name} {corpus.key}", ["means"])):
+    if corpus.key and (saved := cache.load(_key(corpus, model), ["means"])):
         return DeepVectors(model, saved["means"], np.ones(len(corpus), bool))
     for records in corpus.chunks(200):
         texts = list(map(_texts, records))
@@ -85,8 +86,12 @@ def encode_all(
 
 def _finished(corpus: "Corpus", model: str, means: NDArray[np.float16]) -> DeepVectors:
     if corpus.key:
-        cache.save(f"{encoder.vector_cache(model).name} {corpus.key}", {"means": means})
+        cache.save(_key(corpus, model), {"means": means})
     return DeepVectors(model, means, np.ones(len(corpus), bool))
+
+
+def _key(corpus: "Corpus", model: str) -> str:
+    return f"means {TITLE} {encoder.vector_cache(model).name} {corpus.key}"
 
 
 def _chunks(records: Sequence[Record], first: Iterable[int]) -> Iterator[dict[int, list[str]]]:
@@ -107,6 +112,10 @@ def _texts(record: Record) -> list[str]:
 
 
 def _means(texts: Sequence[Sequence[str]], vectors: dict[str, Vector]) -> NDArray[np.float16]:
-    return np.array(
-        [np.mean([vectors[text] for text in own], axis=0, dtype=np.float32) for own in texts], np.float16
-    )
+    return np.array([record_vector(np.array([vectors[text] for text in own])) for own in texts])
+
+
+def record_vector(vectors: NDArray[np.floating[Any]]) -> Vector:
+    """The mean of a record's passages, in which the first, usually the title, counts for more."""
+    vectors = vectors.astype(np.float32)
+    return np.asarray(TITLE * vectors[0] + (1 - TITLE) * vectors.mean(axis=0), np.float16)

@@ -10,10 +10,10 @@ from highlit.learn.protocol import Floats, Rows
 from highlit.records import Record
 from highlit.text import tfidf
 from highlit.text.corpus import Corpus
-from highlit.text.deep import DeepVectors
+from highlit.text.deep import DeepVectors, record_vector
 from highlit.text.embedding import embed, of_rows, unit
 
-DEEP = np.float32(0.38)  # the length of a record's vector, beside n-grams of length one
+DEEP = np.float32(0.35)  # the length of a record's vector, beside n-grams of length one
 SAMPLE = 1000
 IN_MEMORY = 200_000  # records whose centred vectors are kept
 ROUGH_WORDS = 400
@@ -84,5 +84,5 @@ class Pile:
 
 def record_vectors(encoder: str, centre: Floats, records: Sequence[Record]) -> Floats:
     """As `Pile.vectors`, for records from elsewhere."""
-    means = [own.mean(axis=0) for own in of_rows(Corpus(records), encoder, range(len(records)))]
-    return np.asarray(DEEP * unit(np.array(means, np.float16) - centre))
+    means = [record_vector(own) for own in of_rows(Corpus(records), encoder, range(len(records)))]
+    return np.asarray(DEEP * unit(np.array(means) - centre))
