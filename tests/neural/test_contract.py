@@ -56,7 +56,7 @@ def make(case, seed=0, brief=False):
 @cache
 def fitted(case):
     learner = make(case)
-    learner.fit(*taught())
+    learner.fit(*taught(24, 42))
     return learner
 
 

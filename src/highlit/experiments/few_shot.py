@@ -54,7 +54,7 @@ def studies(data: Data, scale: Scale) -> list[Study]:
         name = f"{title.lower().replace(' ', '-')}-{scale.pick('cut', 'full')}"
         return Source(name, lambda: sample(records(), scale.pick(800, None)), _split)
 
-    repeats, found = scale.pick(5, 50), []
+    repeats, found = scale.pick(3, 50), []
     for number, title, label in PAIRS:
         own = source(title, partial(data.relabelled, "newsgroups", label))
         found.append(
@@ -68,7 +68,8 @@ def studies(data: Data, scale: Scale) -> list[Study]:
         found.append(
             Study(("E13",), f"{title}, one a class", own, arms(1, classes, *plain), "accuracy", repeats)
         )
-    every = [Setup(name, highlights="expert", name=name) for name in PAPER_METHODS]
+    names = [name for name, method in PAPER_METHODS.items() if scale.full or not method.options]
+    every = [Setup(name, highlights="expert", name=name) for name in names]  # cut runs leave out ablations
     hundred = [Arm(setup, [Protocol(start=25, budget=100)]) for setup in every]
     questions = source("Four TREC classes", partial(data.relabelled, "trec6", _only(*QUESTIONS)))
     title = "Every method with its default settings, on four TREC classes"
