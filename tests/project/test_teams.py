@@ -255,3 +255,27 @@ def test_only_a_crowd_is_served_by_a_model_that_is_seconds_old(review, monkeypat
     later = time.monotonic() + 1001
     monkeypatch.setattr(time, "monotonic", lambda: later)
     assert examples() == 2
+
+
+def test_asking_for_more_votes_can_be_taken_back_until_a_secret_one_would_show(review):
+    review.label("d0", "relevant")
+    review.configure(votes=2)
+    assert review.document("d0").label is None
+    review.configure(votes=1)
+    assert review.document("d0").label == "relevant"
+
+    review.configure(votes=2)
+    vote(review, "d1", "irrelevant")
+    review.configure(votes=3)
+    review.configure(votes=2)
+    with pytest.raises(InputError, match="still waiting: 1"):
+        review.configure(votes=1, reviewer="b")
+    review.configure(votes=1, reviewer="a")
+    assert review.document("d1").label == "irrelevant"
+
+
+def test_an_open_vote_behind_an_imported_decision_is_not_laid_bare(create):
+    project = create(rows=[{"id": "d0", "text": "Tea and sleep", "label": "relevant"}], votes=2)
+    vote(project, "d0", "irrelevant")
+    with pytest.raises(InputError, match="open ones"):
+        project.configure(votes=1)

@@ -101,6 +101,12 @@ class Pile:
     def live(self, work: int, stage: Stage) -> list[Line]:
         return voting.standing(self.history(work, stage))
 
+    def all_live(self) -> list[list[Line]]:
+        """The lines that stand, for each work and stage that has any history."""
+        with self._lock:
+            self.catch_up()
+            return [voting.standing(history) for history in self._lines.values()]
+
     def reached(self, reader: str | None) -> "array[int]":
         """Positions in the order in which a reader's ranking came to them, or with None anyone's."""
         with self._lock:

@@ -4,14 +4,13 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 from highlit.errors import InputError, pick
-from highlit.project import checks, machine
-from highlit.project.answers import Stage
+from highlit.project import checks, machine, voting
 from highlit.project.database import now
 from highlit.project.encoding import Encoding
-from highlit.project.setup import Settings, store_class, store_settings
+from highlit.project.setup import Settings, Setup, store_class, store_settings
 from highlit.records import Keyword
 
 MAX_VOTES = 100
@@ -40,8 +39,11 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
 
 
 class Teaching(Encoding):
-    def configure(self, **changes: Any) -> Settings:
-        """Change settings, all of them or none. A new method starts from its own default options."""
+    def configure(self, *, reviewer: str | None = None, **changes: Any) -> Settings:
+        """Change settings, all of them or none. A new method starts from its own default options.
+
+        Fewer votes are refused if that would show an open vote of anyone but `reviewer`.
+        """
         changes = {name: pick(_CHECKS, name, "setting")(value) for name, value in changes.items()}
         with self._db.writing():
             setup = self._setup()
@@ -53,10 +55,8 @@ class Teaching(Encoding):
                 _check_learner(after)
             if after.multilabel != before.multilabel:
                 self._check_multilabel(after.multilabel)
-            if after.votes < before.votes:
-                self._check_no_open_votes()
             if after.votes != before.votes:
-                self._db.changed("pile")
+                self._change_votes(setup, after.votes, reviewer)
             inferred = [part for part in setup.stored["inferred"] if part not in changes]
             store_settings(self._db, **changes, inferred=inferred)
             machine.confirm(changes)
@@ -120,13 +120,14 @@ class Teaching(Encoding):
         self._db.run_many("REPLACE INTO keywords VALUES (?, ?, ?, ?, 0, ?)", rows)
         self._db.changed("setup")
 
-    def _check_no_open_votes(self) -> None:
-        if waiting := sum(self._waiting(stage) for stage in get_args(Stage)):
-            raise InputError(f"Fewer votes would lay bare the open ones. Records still waiting: {waiting:,}.")
-
-    def _waiting(self, stage: Stage) -> int:
-        with self._pile().view(stage, None) as view:
-            return view.states["waiting"]
+    def _change_votes(self, setup: Setup, votes: int, reviewer: str | None) -> None:
+        pile = self._pile()
+        eras = dict(setup.stored.get("eras", ())) | {pile.votes: pile.catch_up()}
+        closing = (live for live in pile.all_live() if voting.closed(live, votes))
+        if bared := sum(bool(voting.secret_voters(live, eras) - {reviewer}) for live in closing):
+            raise InputError(f"Fewer votes would lay bare the open ones. Records still waiting: {bared:,}.")
+        store_settings(self._db, eras=list(eras.items()))
+        self._db.changed("pile")
 
     def _check_multilabel(self, wanted: bool) -> None:
         self._needs("classify", "More than one label a document")

@@ -4,7 +4,7 @@ A line names the lines that it overrules, so the result does not depend on the o
 project, or duplicates of a record, were joined: decisions made unaware of each other both stand.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from highlit.project.answers import Action, Labels, State
@@ -53,6 +53,16 @@ def voters(live: Sequence[Line]) -> set[str]:
 def closed(live: Sequence[Line], needed: int) -> bool:
     """Whether voting is over, so that the votes are no longer secret."""
     return len(voters(live)) >= needed or any(line.action == "resolve" for line in live)
+
+
+def secret_voters(live: Sequence[Line], eras: Mapping[int, int]) -> set[str]:
+    """Whose votes have never been in view.
+
+    `eras` gives, for each number of votes that the project has asked for, the last line of that time.
+    """
+    then = [(needed, [line for line in live if line.seq <= last]) for needed, last in eras.items()]
+    shown = {line.uid for needed, lines in then if closed(lines, needed) for line in lines}
+    return voters([line for line in live if line.uid not in shown])
 
 
 def settle(live: Sequence[Line], needed: int) -> Outcome:
