@@ -5,7 +5,7 @@ import pytest
 from project.piles import ids, records
 from project.stand_in import MODEL
 
-from highlit import InputError, Project
+from highlit import InputError, Project, report
 from highlit.learn import methods
 from highlit.project import machine
 
@@ -124,3 +124,12 @@ def test_a_slow_method_trains_while_reading_goes_on(create, monkeypatch):
     assert project.next() and project.status().training and project.classifier().method == "default"
     go.set()
     assert soon(lambda: not project.status().training) and project.classifier().method == "nb-em"
+
+
+def test_the_methods_name_the_encoder_on_a_machine_that_lacks_its_vectors(project, monkeypatch, tmp_path):
+    assert "no sentence encoder" in report.methods(project)
+    project.prepare()
+    monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path / "elsewhere"))
+    with Project.open(project.path) as copy:
+        assert copy.encoder_status().state != "ready"
+        assert f"sentence encoder {MODEL}" in report.methods(copy)

@@ -102,3 +102,17 @@ def test_bad_names_are_refused(tmp_path):
             report.write(project, project.path)
         with pytest.raises(InputError, match="Unknown report file"):
             report.render(project, "../prisma.svg")
+
+
+def test_the_methods_count_only_those_who_voted_and_agree_with_the_diagram(tmp_path):
+    with review(tmp_path, votes=2) as project:
+        for id, bo in (("r0", "relevant"), ("r1", "irrelevant")):
+            project.label(id, "relevant", reviewer="ann")
+            project.label(id, bo, reviewer="bo")
+        project.resolve("r1", "relevant")
+        project.label("r2", "relevant", reviewer="ann")
+        project.label("r3", "relevant", reviewer="a typo")
+        project.undo(reviewer="a typo")
+        text = report.methods(project)
+    assert "2 reviewers voted" in text
+    assert "diagram's 3 screened include 1 record still awaiting" in text

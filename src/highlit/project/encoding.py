@@ -74,12 +74,17 @@ class Encoding(Base):
             return EncoderStatus("unconfirmed", total=total, message=message)
         return EncoderStatus("unprepared", total=total)
 
+    def prepared_with(self) -> str | None:
+        """The model that the encoder setting last stood for, on whichever machine that was."""
+        setup = self._setup()
+        setting, name, _ = setup.stored.get("encoded") or (None, None, None)
+        return name if setting == setup.settings.encoder else None
+
     def _encoder_in_use(self, setup: Setup, pile: Pile) -> str | None:
         if self._loaded_models and (corpus := self._loaded_models.loaded(setup, pile)) is not None:
             return corpus.encoder
-        setting, name, _ = setup.stored.get("encoded") or (None, None, None)
-        here = name and setting == setup.settings.encoder and machine.knows("encoded", pile.shelf.key, name)
-        return name if here else None
+        name = self.prepared_with()
+        return name if name and machine.knows("encoded", pile.shelf.key, name) else None
 
     def _keep_prepared(self, progress: Progress | None = None, *, wait: bool) -> None:
         """After a change that is stored already, so a missing model is only reported in the status."""

@@ -23,6 +23,10 @@ class Teamwork(Documents):
             ]
         return self._documents(pile, sorted(works), stage, viewer)
 
+    def voters(self) -> set[str]:
+        """The people who have a vote that stands, at either stage."""
+        return {name for live in self._pile().all_live() for name in voting.voters(live)}
+
     def agreement(self, *, stage: Stage | None = None) -> Agreement | None:
         """Over the documents that have all their votes. None if there are none."""
         pile, stage = self._pile(), self._setup().stage(stage)

@@ -26,6 +26,7 @@ def _screening(project: "Project", reviewer: str | None) -> list[str]:
         _agreement(project, "abstract", "record"),
         _model(project, "ranked the unread records"),
         project.stopping(reviewer=reviewer).statement,
+        _unsettled(counts),
         *(_full_text(project, counts) if counts.assessed or counts.not_retrieved else ()),
     ]
 
@@ -53,17 +54,27 @@ def _identification(counts: Flow, doubtful: int) -> str:
     return f"{found} and removed {_count(counts.duplicates, 'duplicate')}{unchecked}."
 
 
+def _unsettled(counts: Flow) -> str:
+    """The stopping rule counts settled decisions only, and the diagram every record that was read."""
+    if not counts.unsettled:
+        return ""
+    return (
+        f"The flow diagram's {counts.screened:,} screened include {_count(counts.unsettled, 'record')} "
+        "still awaiting a decision."
+    )
+
+
 def _imported(project: "Project") -> str:
     labels = sum(sum(source.labels.values()) for source in project.imports())
     return f"The imported files brought {_count(labels, 'earlier decision')}." if labels else ""
 
 
 def _team(project: "Project", unit: str) -> str:
-    people, votes = len(project.status().reviewers), project.settings.votes
+    people, votes = len(project.voters()), project.settings.votes
     if votes > 1:
         return (
             f"Each {unit} needed {votes} independent votes, cast blind to each other, and disagreements "
-            f"had to be resolved by a logged decision; {_count(people, 'reviewer')} took part."
+            f"had to be resolved by a logged decision; {_count(people, 'reviewer')} voted."
         )
     if people > 1:
         return f"The work was shared by {people} reviewers, with one decision for each {unit}."
@@ -82,12 +93,12 @@ def _agreement(project: "Project", stage: "Stage", unit: str) -> str:
 
 
 def _model(project: "Project", job: str) -> str:
-    settings, encoder = project.settings, project.encoder_status()
+    settings, encoder = project.settings, project.prepared_with()
     details = [
         f'method "{settings.method}"',
         *(f"{name} {value}" for name, value in settings.options.items()),
         f'query strategy "{settings.query}"',
-        f"sentence encoder {encoder.name}" if encoder.state == "ready" else "no sentence encoder",
+        f"sentence encoder {encoder}" if encoder else "no sentence encoder",
         f"random seed {settings.seed}",
     ]
     highlights = project.status(stage="abstract").highlights
