@@ -181,6 +181,12 @@ def test_the_owner_cannot_take_a_reviewers_name_or_vote_under_two(team):
     assert team.owner.put("name", json={"name": "Ana again"}).status_code == 400
 
 
+def test_an_owner_who_began_unnamed_gets_no_second_vote(team):
+    team.owner.post("decisions", json={"id": "a1", "labels": ["relevant"]})
+    team.owner.patch("settings", json={"votes": 2})
+    assert [team.owner.put("name", json={"name": name}).status_code for name in ("Ana", "me")] == [400, 204]
+
+
 def test_flipping_an_open_vote_changes_no_answer_to_anyone_else(team):
     team.owner.patch("settings", json={"votes": 3})
     ben, cem = (team.client(team.invite(name)) for name in ("Ben", "Cem"))

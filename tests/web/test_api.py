@@ -122,6 +122,22 @@ def test_a_file_that_does_not_tell_its_task_waits_for_the_form(files, folder):
     assert (page, name, list(folder.iterdir())) == ("/", "messages.csv", [source])
 
 
+@pytest.mark.parametrize(
+    ("header", "task"),
+    [
+        *((header, "screen") for header in ("title,abstract", "TI,AB", "title,text", "title,summary")),
+        *((header, None) for header in ("title,review", "subject,body", "id,text")),
+        ("label,text", "classify"),
+    ],
+)
+def test_only_a_file_whose_classes_must_be_named_needs_the_form(folder, header, task):
+    (folder / "refs.csv").write_text(f"{header}\nTea,Forty adults drank tea and slept well\n")
+    workspace, page = server._open(folder / "refs.csv")
+    found = workspace.project("refs").task if workspace.paths() else None
+    workspace.close()
+    assert (page, found) == ("/projects/refs/read" if task else "/", task)
+
+
 def test_bad_starts_are_refused_in_one_line(folder):
     (folder / "notes.highlit").write_text(json.dumps({}))
     with server.listen("127.0.0.1", 0) as busy:

@@ -261,3 +261,17 @@ def test_the_encoders_progress_shows_while_reading_goes_on(project, serve, tab, 
     finish.set()
     expect(me.page.locator(".encoder")).to_contain_text("The download broke off.")
     me.decide("i")
+
+
+def test_a_reason_outlives_a_new_note_but_not_a_new_label(project, serve, tab):
+    project("Mice ran in wheels.", "Adults walked daily.")
+    server = serve()
+    me = tab(server.page())
+    id = me.decide("x", "1")
+    expect(me.page.locator("#save-hint")).to_be_hidden()
+    for key in "ir":
+        me.page.goto(f"{server.page()}?id={id}")
+        expect(me.page.locator("#save-hint")).to_be_visible()
+        me.page.get_by_label("Note").fill("Second look")
+        me.decide("Escape", key)
+    assert [entry.reason for entry in server.log()] == ["Wrong population", "Wrong population", ""]

@@ -79,6 +79,23 @@ def test_two_browsers_screen_blind_disagree_resolve_and_download_the_report(fold
     expect(ben.page.get_by_text("Sign in with your link")).to_be_visible()
 
 
+def test_someone_who_began_alone_stays_one_reviewer_when_votes_are_added(folder, serve, tab):
+    make_project(folder, 2)
+    server = serve()
+    me = tab(server.page())
+    first = me.decide("r")
+    server.parts.workspace.project("review").configure(votes=2)
+    me.page.reload()
+    me.page.get_by_label("Your name").fill("Ana")
+    me.button("Use this name").click()
+    expect(me.page.get_by_role("dialog")).to_contain_text("counts as another person")
+    me.page.keyboard.press("Escape")
+    me.button("I made the decisions so far").click()
+    assert me.decide("i") != first
+    expect(me.document).to_contain_text("Nothing left to read")
+    assert [entry.reviewer for entry in server.log()] == ["me", "me"]
+
+
 def test_the_full_text_round(folder, serve, tab):
     make_project(folder, 3)
     server = serve()
@@ -87,7 +104,6 @@ def test_the_full_text_round(folder, serve, tab):
     me.decide("r"), me.decide("r"), me.decide("m")
     me.go("Finish")
     me.button("Start with 2 records").click()
-    me.button("Start anyway").click()
     expect(me.toast).to_contain_text("must be settled first")
     me.page.get_by_role("link", name="1 maybe").click()
     me.page.locator(".entry a").click()
@@ -111,3 +127,9 @@ def test_the_full_text_round(folder, serve, tab):
     expect(me.document).to_contain_text("Every record is decided")
     second_round = [(entry.action, entry.reason) for entry in server.log() if entry.stage == "full_text"]
     assert second_round == [("label", ""), ("label", "Wrong population"), ("not_retrieved", "")]
+
+    me.go("Finish")
+    me.page.get_by_label("Which records").select_option("relevant")
+    assert me.download(me.button("Export").click).count(b"ER  -") == 1
+    me.page.get_by_label("Decisions on").select_option("abstract")
+    assert me.download(me.button("Export").click).count(b"ER  -") == 3

@@ -6,6 +6,7 @@ from itertools import islice
 
 from highlit.errors import InputError
 from highlit.formats import Source, screening_label
+from highlit.formats.names import PROSE, normal
 from highlit.records import Record, Task
 
 LOOKED_AT = 2000
@@ -70,4 +71,8 @@ def _task(source: Source, records: list[Record], labels: list[str]) -> Task | No
         return "classify"
     if literature or any("relevant" in label.lower() for label in labels):
         return "screen"
-    return "classify" if labels else None
+    if labels:
+        return "classify"
+    # Posts, mails and product reviews have titles too, but their text goes by another name.
+    titled = any(record.title for record in records)
+    return "screen" if titled and normal(source.columns.get("text", "")) not in PROSE else None

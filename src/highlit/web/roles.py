@@ -36,6 +36,7 @@ class Seat:
     project: Project
     reviewer: str
     owner: bool
+    named: bool
 
 
 async def _server(request: Request) -> Server:
@@ -66,7 +67,7 @@ async def _seat(project: str, server: Served, visitor: Visiting) -> Seat:
     opened = server.workspace.opened.get(project) or await run_in_threadpool(
         server.workspace.project, project
     )
-    return Seat(project, opened, visitor.names.get(project, ME), visitor.owner)
+    return Seat(project, opened, visitor.names.get(project, ME), visitor.owner, project in visitor.names)
 
 
 Seated = Annotated[Seat, Depends(_seat)]

@@ -89,7 +89,8 @@ def _from_file(file: Path, name: str) -> tuple[Workspace, str]:
     if preview.task is None:
         workspace.stage(file)
         return workspace, "/"
-    print(f"Importing {file.name} into {name}{SUFFIX}, to {preview.task}.", flush=True)
+    print(f"Importing {file.name} into {name}{SUFFIX}, to {preview.task}.")
+    print("For another task or other columns, drop the file on the app's start page.", flush=True)
     with workspace.drafting(name) as path, Project.create(path, preview.task) as project:
         project.add(source)
     People(workspace.folder).forget(name)

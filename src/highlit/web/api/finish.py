@@ -1,6 +1,7 @@
 """Taking the work out: exports, the report, the model and its predictions."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from fastapi import APIRouter, Response
@@ -9,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from highlit import formats, report
 from highlit.errors import pick
-from highlit.project.answers import Prediction
+from highlit.project.answers import Prediction, Stage
 from highlit.records import Evidence
 from highlit.web.api.files import Uploaded, download
 from highlit.web.intake import Text
@@ -62,12 +63,16 @@ def predict_file(seat: Seated, body: Uploaded, server: Served, format: str = "cs
 
 
 @router.get("/export", dependencies=OWNER, response_class=FileResponse)
-def export(seat: Seated, server: Served, format: str = "jsonl", decision: str | None = None) -> FileResponse:
+def export(
+    seat: Seated,
+    server: Served,
+    format: str = "jsonl",
+    decision: str | None = None,
+    stage: Stage | None = None,
+) -> FileResponse:
     """Settled decisions and the model's predictions. `decision` is a class or a state."""
-    name = _named(seat.name, format)
-    return download(
-        server.workspace, name, lambda path: seat.project.export(path, format=format, decision=decision)
-    )
+    write = partial(seat.project.export, format=format, decision=decision, stage=stage)
+    return download(server.workspace, _named(seat.name, format), write)
 
 
 @router.get("/model", dependencies=OWNER, response_class=FileResponse)

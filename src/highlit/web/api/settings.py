@@ -17,11 +17,12 @@ router = APIRouter(tags=["Settings"])
 
 @dataclass(frozen=True, kw_only=True)
 class SettingsView(Settings):
-    """`reviewer` is the name under which your decisions are logged."""
+    """`reviewer` is the name under which your decisions are logged, and `named` whether someone chose it."""
 
     classes: tuple[str, ...]
     descriptions: dict[str, str]
     reviewer: str
+    named: bool
     reasons_given: list[str]
 
 
@@ -61,13 +62,14 @@ def get_settings(seat: Seated) -> SettingsView:
         classes=project.classes,
         descriptions=dict(project.descriptions),
         reviewer=seat.reviewer,
+        named=seat.named,
         reasons_given=sorted(filter(None, project.exclusion_reasons())) if project.task == "screen" else [],
     )
 
 
 @router.patch("/settings", dependencies=OWNER)
 def change_settings(seat: Seated, body: Changes) -> SettingsView:
-    seat.project.configure(**body.model_dump(exclude_none=True))
+    seat.project.configure(reviewer=seat.reviewer, **body.model_dump(exclude_none=True))
     seat.project.prepare_in_background()
     return get_settings(seat)
 

@@ -8,7 +8,6 @@ from pydantic import BaseModel, StringConstraints
 
 from highlit.errors import InputError
 from highlit.project.answers import Agreement, Document, Entry, State
-from highlit.project.setup import ME
 from highlit.web.api.reading import Token
 from highlit.web.roles import OWNER, Seat, Seated, Served
 
@@ -84,6 +83,12 @@ def revoke(seat: Seated, name: str, server: Served) -> None:
     seat.project.release(name)
 
 
+@router.get("/voters", dependencies=OWNER)
+def voters(seat: Seated) -> list[str]:
+    """The names behind the votes that stand."""
+    return sorted(seat.project.voters())
+
+
 @router.put("/name", dependencies=OWNER, status_code=204)
 def name_owner(seat: Seated, body: Person, server: Served) -> None:
     """Choose the name under which the owner's decisions are logged."""
@@ -98,5 +103,5 @@ def _check_rename(seat: Seat, name: str, team: Team) -> None:
     known = seat.project.status(reviewer=seat.reviewer).reviewers
     if name in known or name in team.reviewers:
         raise InputError(f"{name!r} is another reviewer's name.")
-    if seat.project.settings.votes > 1 and seat.reviewer in known and seat.reviewer != ME:
+    if seat.project.settings.votes > 1 and seat.reviewer in seat.project.voters():
         raise InputError(f"You have voted as {seat.reviewer!r}, so that name stays.")

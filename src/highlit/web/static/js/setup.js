@@ -61,7 +61,7 @@ export function setupForm(files) {
     const previews = files.all().map((file) => file.preview).filter((preview) => preview && !preview.problem);
     const guess = {
       project: first?.name.replace(/(\.\w+)?(\.gz)?$/, "") ?? "",
-      task: previews[0]?.task ?? (previews[0]?.sample[0].title === "" ? "classify" : "screen"),
+      task: previews.length ? previews[0].task ?? "classify" : "screen",
       classes: [...new Set(previews.flatMap((preview) => Object.keys(preview.labels)))].join("\n"),
     };
     for (const [name, value] of Object.entries(guess)) if (!edited.has(name)) form.elements[name].value = value;

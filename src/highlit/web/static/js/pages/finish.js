@@ -15,9 +15,11 @@ const fetchButton = (label, path) => button([icon("download"), label], () => dow
 function exportCard(formats) {
   const format = select({}, Object.entries(formats), screening ? "ris" : "csv");
   const decision = select({}, [["", "All"], ...classes.map((name) => [name, named(name)]), ...Object.entries(STATES)]);
-  const onsubmit = action(() => download("export", { format: format.value, decision: decision.value }));
+  const stage = select({}, [["full_text", "Full texts"], ["abstract", "Titles and abstracts"]], project.stage);
+  const onsubmit = action(() => download("export", { format: format.value, decision: decision.value, stage: stage.value }));
   return card("Export", h("p.soft", {}, `Every ${noun} with its decision and highlights and, apart from them, the model's prediction.`),
-    h("form.row.level", { onsubmit }, h("div.grow", {}, field("Format", format)), h("div.grow", {}, field(`Which ${noun}s`, decision)), h("button.primary", {}, icon("download"), "Export")));
+    h("form.row.level", { onsubmit }, h("div.grow", {}, field("Format", format)), h("div.grow", {}, field(`Which ${noun}s`, decision)),
+      project.stage === "full_text" && h("div.grow", {}, field("Decisions on", stage)), h("button.primary", {}, icon("download"), "Export")));
 }
 
 function stageCard({ status, stopping }) {
@@ -27,7 +29,9 @@ function stageCard({ status, stopping }) {
       looseEnds(status), h("div.row", {}, button("Go back to the abstracts", () => move("abstract"))));
   }
   async function start() {
-    if (stopping?.safe || (await confirmed("Stop screening abstracts?", stopping?.summary, "Start anyway"))) await move("full_text");
+    // With loose ends the server refuses, and says why, so there is nothing to confirm.
+    const refused = status.maybe + status.conflicts + status.waiting > 0;
+    if (refused || stopping?.safe || (await confirmed("Stop screening abstracts?", stopping?.summary, "Start anyway"))) await move("full_text");
   }
   const included = status.classes.relevant ?? 0;
   return card("Full-text round",

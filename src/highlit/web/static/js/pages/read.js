@@ -2,7 +2,7 @@
 import { isOwner, onChangeElsewhere } from "../api.js";
 import { classes, noun, project } from "../classes.js";
 import { $ } from "../dom.js";
-import { nameForm, needsName } from "../name.js";
+import { nameForm, needsName, sameReaderButton } from "../name.js";
 import { complain, loading, state } from "../parts.js";
 import { cursorKey, enterText } from "../read/cursor.js";
 import { buildDock } from "../read/dock.js";
@@ -69,7 +69,7 @@ refreshProgress();
 if (!classes.length) {
   showInstead(noClasses());
 } else if (isOwner && needsName) {
-  showInstead(state("people", "Who is reading?", `Each ${noun} gets ${project.votes} votes, and the log says whose they are.`, nameForm()));
+  showInstead(state("people", "Who is reading?", `Each ${noun} gets ${project.votes} votes, and the log says whose they are.`, sameReaderButton(), nameForm()));
 } else {
   showInstead(loading(`Choosing the first ${noun}`));
   start();

@@ -62,7 +62,8 @@ function modelCard({ methods, queries }) {
 function decisionsCard() {
   const options = VOTES.some(([votes]) => votes === String(project.votes)) ? VOTES : [...VOTES, [String(project.votes), `${project.votes} blind votes each`]];
   return settingsCard("Decisions", ({ votes, multilabel }) => ({ votes: Number(votes), multilabel: Boolean(multilabel) }),
-    field(`Decisions on each ${noun}`, select({ name: "votes" }, options, String(project.votes)), "With one decision each, a team shares the work"),
+    field(`Decisions on each ${noun}`, select({ name: "votes" }, options, String(project.votes)),
+      `With one decision each, a team shares the work. With more votes, the ${noun}s decided so far wait for theirs too.`),
     !screening && tick("multilabel", SEVERAL, project.multilabel));
 }
 

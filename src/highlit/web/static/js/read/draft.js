@@ -15,12 +15,14 @@ export function update(values) {
   changes.dispatchEvent(new Event("change"));
 }
 
+/** The reader's own highlights, note and reason on a document, or else those that it shows. */
+export const lastSaid = (doc) => doc.votes.findLast((vote) => vote.reviewer === project.reviewer) ?? doc;
+
 /** Opens a sheet with the marks of `earlier`, or else those left on it in this tab, or else those stored. */
 export function begin(sheet, earlier) {
   const doc = sheet?.document;
   const left = JSON.parse(sessionStorage.getItem(KEY));
-  const own = doc?.votes.findLast((vote) => vote.reviewer === project.reviewer);
-  const { highlights = [], note = "" } = earlier ?? (doc && left?.id === doc.id ? left : own ?? doc) ?? {};
+  const { highlights = [], note = "" } = earlier ?? (doc && left?.id === doc.id ? left : doc && lastSaid(doc)) ?? {};
   sessionStorage.removeItem(KEY);
   update({ sheet, highlights, note, cursor: null });
 }

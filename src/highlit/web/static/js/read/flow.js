@@ -7,7 +7,7 @@ import { complain, failure, toast } from "../parts.js";
 import { excerpt } from "../text.js";
 import { drawAttachment } from "./attachment.js";
 import { echo, resetDock } from "./dock.js";
-import { begin, draft, update } from "./draft.js";
+import { begin, draft, lastSaid, update } from "./draft.js";
 import { store, storeLeftovers } from "./outbox.js";
 import { nothingToRead } from "./paper.js";
 import { fetchNext, fetchSheet, forgetOffered, patience, takeRunnerUp } from "./queue.js";
@@ -25,6 +25,7 @@ function show(sheet, marks) {
   if (draft.sheet) replacedAt = performance.now();
   begin(sheet, marks);
   resetDock(sheet);
+  $("save-hint").hidden = !sheet || sheet.document.state === "undecided";
   drawAttachment(sheet?.document, reloadSheet);
   $("paper").classList.remove("waiting");
   scrollTo(0, 0);
@@ -68,8 +69,10 @@ function forgetAsked() {
 
 async function storeDecision({ sheet: { document: doc }, highlights, note }, decision) {
   const resolved = isOwner && decision.labels && doc.votes.some((vote) => vote.action === "resolve");
+  const said = lastSaid(doc);
+  const reason = decision.reason || (String(decision.labels) === String(said.labels) ? said.reason : "");
   try {
-    await store(resolved ? "resolutions" : "decisions", { id: doc.id, highlights, note, stage: doc.stage, expect: doc.state, ...decision });
+    await store(resolved ? "resolutions" : "decisions", { id: doc.id, highlights, note, stage: doc.stage, expect: doc.state, ...decision, reason });
   } catch (error) {
     if (!(error instanceof Refusal && error.status === CONFLICT)) throw error;
     return toast(`That ${noun} had just been decided elsewhere, so your decision was not stored.`, true);
