@@ -148,3 +148,10 @@ def test_bad_starts_are_refused_in_one_line(folder):
         ]:
             with pytest.raises(InputError, match=words):
                 web.serve(target, port=port, open_browser=False)
+
+
+def test_a_resolution_keeps_its_highlights(review, api):
+    api.post("decisions", json={"id": "a1", "action": "maybe"})
+    api.post("resolutions", json={"id": "a1", "labels": ["relevant"], "highlights": [{"start": 0, "end": 5}]})
+    (span,) = api.get("document?id=a1&hints=false").json()["document"]["highlights"]
+    assert (span["start"], span["end"]) == (0, 5)

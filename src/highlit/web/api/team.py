@@ -8,6 +8,7 @@ from pydantic import BaseModel, StringConstraints
 
 from highlit.errors import InputError
 from highlit.project.answers import Agreement, Document, Entry, State
+from highlit.records import Highlight
 from highlit.web.api.reading import Token
 from highlit.web.roles import OWNER, Seat, Seated, Served
 
@@ -21,6 +22,7 @@ class Person(BaseModel):
 class Resolution(BaseModel):
     id: str
     labels: list[str]
+    highlights: list[Highlight] = []
     reason: str = ""
     note: str = ""
     token: Token = None
@@ -55,7 +57,7 @@ def conflicts(seat: Seated) -> list[Document]:
 def resolve(seat: Seated, body: Resolution) -> Entry:
     """Settle a conflict, or change a resolution. The votes stay in the log as they were cast."""
     details = body.model_dump(include={"reason", "note", "token", "expect"})
-    return seat.project.resolve(body.id, body.labels, reviewer=seat.reviewer, **details)
+    return seat.project.resolve(body.id, body.labels, body.highlights, reviewer=seat.reviewer, **details)
 
 
 @router.get("/invitations", dependencies=OWNER)
