@@ -42,7 +42,9 @@ def test_a_finished_review(tmp_path):
 
 
 def test_records_left_after_a_safe_stop_are_shown_as_unread(tmp_path):
-    with Project.create(tmp_path / "p.highlit", task="screen", recall=0.6, confidence=0.6) as project:
+    with Project.create(
+        tmp_path / "p.highlit", "screen", criteria="tea", recall=0.6, confidence=0.6
+    ) as project:
         project.add([{"id": n, "text": f"{'tea sleep' if n < 30 else 'iron rust'} {n}"} for n in range(200)])
         while not project.stopping().safe:
             for document in project.next(5):
