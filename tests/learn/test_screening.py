@@ -97,3 +97,12 @@ def test_criteria_outweigh_the_centre_of_a_pile_about_something_else():
     texts = [f"{'soil nitrogen and crop yield' if i % 5 else 'sleep in adults'} {i}" for i in range(40)]
     chances = taught(Corpus([Record(text=text) for text in texts]), criteria="sleep").probabilities()[:, 1]
     assert chances[::5].min() > np.delete(chances, slice(None, None, 5)).max()
+
+
+def test_it_looks_elsewhere_when_the_centre_holds_nothing():
+    corpus = Corpus([Record(text=f"{'iron rust' if i % 7 else 'tea sleep'} {i}") for i in range(210)])
+    read = []
+    while not read or read[-1] % 7:
+        loop = taught(corpus, *(Example(row, ("irrelevant",)) for row in read))
+        read.append(int(loop.choose(np.setdiff1d(np.arange(210), read), 1)[0]))
+    assert len(read) < 50

@@ -25,6 +25,7 @@ PHRASES = 0.015
 CRITERIA = 0.018
 NOISE = 4.0
 RELEVANT_WEIGHT = 10.0  # of all relevant examples together, against all irrelevant ones
+PATIENCE = 10
 EXACT_UP_TO, SHORTLIST = 30_000, 3000
 _USUAL_LINE, _DOUBT = np.array([1.5, -3.5]), np.array([0.6, 1.5])
 
@@ -43,6 +44,7 @@ class Screener:
     query: str = ""
     pile: Pile | None = None
     relevant: list[int] = field(default_factory=list)
+    wandering: bool = False
     _all_scores: Floats | None = None
 
     @classmethod
@@ -70,18 +72,12 @@ class Screener:
         held_out = (ridge.held_out(targets, alpha) - alpha.sum())[:, 0] + expected
         line = _line(held_out, truth, pile.sample @ weights + pile.sample_vectors @ deep)
         query = "" if truth.any() else " ".join([*phrases[RELEVANT], *statements])
-        return cls(
-            pile.features.tfidf,
-            weights,
-            pile.encoder,
-            pile.centre,
-            deep,
-            line,
-            seed,
-            query,
-            pile,
-            rows[truth].tolist(),
-        )
+        model = cls(pile.features.tfidf, weights, pile.encoder, pile.centre, deep, line, seed, query, pile)
+        model.relevant = rows[truth].tolist()
+        # While the priors find nothing they may be wrong, so half of the choices are left to chance.
+        lost = not truth.any() and len(truth) >= PATIENCE
+        model.wandering = lost and np.random.default_rng([seed, len(truth)]).random() < 0.5
+        return model
 
     def predict_proba(self, corpus: Corpus, rows: Rows | None = None) -> Floats:
         chance = calibration.sigmoid(self.line[0] * self.scores(corpus, rows).astype(float) + self.line[1])
@@ -101,7 +97,9 @@ class Screener:
     def choose(self, corpus: Corpus, candidates: Rows, count: int) -> Rows:
         """The likeliest records. Until one is known to be relevant, BM25 has as much say as the model."""
         scores: Floats
-        if self.query:
+        if self.wandering:
+            scores = np.zeros(len(candidates))
+        elif self.query:
             matches = corpus.feature(("bm25", self.query), lambda: bm25(corpus, self.query))
             scores = _standard(matches[candidates]) + _standard(self.scores(corpus, candidates))
         else:
