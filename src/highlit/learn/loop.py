@@ -106,7 +106,7 @@ class Loop:
         if one_class and self.query != "random":  # a model of one class has nothing to tell records apart by
             return self._bootstrap()[rows] if screening else np.zeros(len(rows))
         name = self.query if self.query != "auto" else "certainty" if screening else "entropy"
-        rng = np.random.default_rng([self.seed, len(self.lesson.examples)])
+        rng = np.random.default_rng([self.seed, 3, len(self.lesson.examples)])
         return query.scores(name, self.learner, self.corpus, rows, rng)
 
     def _bootstrap(self) -> Floats:

@@ -17,7 +17,7 @@ from highlit.text.embedding import embed, of_rows, unit
 from highlit.text.sentences import Passage, passages
 from highlit.text.tokens import UNSPACED
 
-CONTEXT = 0.3  # how much a highlighted passage counts, beside what the highlight adds to it
+CONTEXT = 0.7  # how much a highlighted passage counts, beside what the highlight adds to it
 MOST_HIGHLIGHTED = 300  # the latest documents; by then the labels carry the model
 
 _TEMPLATES = ("{}", "This is about {}.", "It is {}.")

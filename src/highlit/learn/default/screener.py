@@ -76,7 +76,7 @@ class Screener:
         model.relevant = rows[truth].tolist()
         # While the priors find nothing they may be wrong, so half of the choices are left to chance.
         lost = not truth.any() and len(truth) >= PATIENCE
-        model.wandering = lost and np.random.default_rng([seed, len(truth)]).random() < 0.5
+        model.wandering = lost and np.random.default_rng([seed, 2, len(truth)]).random() < 0.5
         return model
 
     def predict_proba(self, corpus: Corpus, rows: Rows | None = None) -> Floats:
