@@ -15,7 +15,7 @@ from highlit.learn.baselines.base import PaperLearner
 from highlit.learn.loop import Loop
 from highlit.learn.protocol import Rows
 from highlit.records import Record
-from highlit.simulate import Pile, Protocol, Split
+from highlit.simulate import Pile, Protocol, Setup, Split
 from highlit.text.corpus import Corpus
 
 FOLDS = 10
@@ -70,6 +70,11 @@ def _curves(movies: Source, scale: Scale) -> list[Study]:
                 repeats,
                 _chance,
             )
+        )
+    slow = [Arm(Setup("dual-cnn"), _at(10, 20), watch)]
+    for number, measure in (("E1", "accuracy"), ("E4", "highlight_share")):
+        found.append(
+            Study((number,), "The CNN on the thesis's schedule", movies, slow, measure, scale.pick(5, 50))
         )
     return found
 

@@ -53,7 +53,7 @@ def studies(data: Data, scale: Scale) -> list[Study]:
             f"Screening {review.name.title()}",
         )
         found.append(
-            Study(numbers, title, source, [*arms, svm], "recall", scale.pick(2, 30), partial(_counts, source))
+            Study(numbers, title, source, [*arms, svm], "recall", scale.pick(3, 30), partial(_counts, source))
         )
         if scale.full or review.name == "kitchenham":
             others = [
@@ -67,7 +67,7 @@ def studies(data: Data, scale: Scale) -> list[Study]:
                     source,
                     [*arms[:2], *others],
                     "recall",
-                    scale.pick(2, 30),
+                    scale.pick(3, 30),
                 )
             )
     return found

@@ -48,7 +48,7 @@ def studies(data: Data, scale: Scale) -> list[Study]:
         for query in ("entropy", "bald", "density-weighted", "density-bald")
     ]
     scores.append(arm("dirichlet-vae", "entropy", 700, 300, "entropy, rsvi gradients", gradients="rsvi"))
-    many, few = scale.pick(5, 50), scale.pick(2, 50)
+    many, few = scale.pick(5, 50), scale.pick(3, 50)
     return [
         Study(("E21",), "ADR tweets, active against passive", plain, headline, "positive_f1", many, _ratios),
         Study(
@@ -60,7 +60,7 @@ def studies(data: Data, scale: Scale) -> list[Study]:
             grouped,
             headline,
             "positive_f1",
-            few,
+            many,
             _ratios,
         ),
         Study(("E20",), "ADR tweets, with order-free CNNs", plain, rivals(widths=(1,)), "positive_f1", few),
