@@ -76,12 +76,11 @@ class Bench:
         costs = [self.run(*HIGHLIT, *arguments)[0] for _ in range(repeats)]
         return Cost(median(cost.seconds for cost in costs), max(cost.memory for cost in costs))
 
-    def probe(self, function: str, *arguments: object, own_cache: bool = False) -> dict[str, Cost]:
-        """The timings of a function of probes.py. With `own_cache`, it has the user's cache of vectors."""
+    def probe(self, function: str, *arguments: object, cache: str | None = "cache") -> dict[str, Cost]:
+        """The timings of a function of probes.py, with the cache of that name or else the user's own."""
         command = [sys.executable, "-m", "benchmarks.probes", function, *arguments]
-        return _costs(
-            *processes.run(command, self.folder, self._users_env if own_cache else self.env), "highlit"
-        )
+        env = self._users_env | ({"HIGHLIT_CACHE": str(self.folder / cache)} if cache else {})
+        return _costs(*processes.run(command, self.folder, env), "highlit")
 
     def peer(self, name: str, function: str, *arguments: object) -> dict[str, Cost]:
         """The timings of a function of peers.py; none if no Python with the peers was named."""

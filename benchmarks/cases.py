@@ -36,7 +36,8 @@ def screen(bench: Bench) -> Rows:
     """the first offer and a step, beside ASReview"""
     for size in (bench.sizes.small, bench.sizes.large):
         arguments = bench.pile(size), bench.truth, WARM_UP
-        ours = bench.probe("screen_records", *arguments)
+        # Its own cache, as another case may have left the features of these very records in the usual one.
+        ours = bench.probe("screen_records", *arguments, cache="cold")
         theirs = bench.peer("ASReview", "screen_records", *arguments)
         yield from (Row(work, LIBRARY, size, ours[work], theirs.get(work)) for work in (FIRST, STEP))
 
@@ -45,7 +46,7 @@ def deep(bench: Bench) -> Rows:
     """a step after 5,000 decisions with deep vectors, beside ASReview; encodes the file into your cache"""
     size = len(bench.rows)
     arguments = bench.pile(size), bench.truth, (decisions := min(5000, size * 3 // 5))
-    ours = bench.probe("screen_records", *arguments, ENGLISH, own_cache=True)
+    ours = bench.probe("screen_records", *arguments, ENGLISH, cache=None)
     theirs = bench.peer("ASReview", "screen_records", *arguments)
     yield Row(
         f"step after {decisions:,} decisions, deep vectors", LIBRARY, size, ours[STEP], theirs.get(STEP)
@@ -71,7 +72,7 @@ def simulate(bench: Bench) -> Rows:
 def refit(bench: Bench) -> Rows:
     """learn a tenth label and predict again, beside SetFit"""
     arguments = bench.pile(bench.sizes.sample), _examples(bench)
-    ours = bench.probe("refit", *arguments, ENGLISH, own_cache=True)["refit"]
+    ours = bench.probe("refit", *arguments, ENGLISH, cache=None)["refit"]
     theirs = bench.peer("SetFit", "refit", *arguments, SETFIT_MODEL).get("refit")
     yield Row("one more label, refit and predict", LIBRARY, bench.sizes.sample, ours, theirs)
 

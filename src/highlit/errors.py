@@ -25,5 +25,5 @@ def needs_extra(extra: str, feature: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"{feature} needs {error.name}. In highlit's folder, run: pip install \".[{extra}]\""
+            f'{feature} needs {error.name}. In highlit\'s folder, run: pip install ".[{extra}]"'
         ) from error

@@ -48,7 +48,8 @@ def by_class(table: Any, name: str) -> dict[Any, list[str]]:
 
 def columns(labels: Any) -> list[Any] | None:
     """The classes of a table of 0 and 1, in its order."""
-    if len(shape := getattr(labels, "shape", ())) != 2 or shape[1] < 2:
+    shape: tuple[int, ...] = getattr(labels, "shape", ())
+    if len(shape) != 2 or shape[1] < 2:
         return None
     return list(map(_plain, getattr(labels, "columns", range(shape[1]))))
 

@@ -1,7 +1,10 @@
 """Add records to a project, and take an import out again."""
 
+import gc
 import hashlib
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +26,18 @@ class _Repeated(Exception):
     """Carries the earlier import out of the transaction, which is rolled back."""
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Python's search for cycles would walk a large import's records again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Importing(Encoding):
     def add(
         self,
@@ -41,7 +56,7 @@ class Importing(Encoding):
 
         records = read(source).for_task(self.task)
         try:
-            with self._db.roomy(), self._db.writing():
+            with self._db.roomy(), self._db.writing(), _no_collection():
                 summary = self._import(records, name, deduplicate, progress)
         except _Repeated as earlier:
             return replace(earlier.args[0], repeated=True)  # type: ignore[no-any-return]

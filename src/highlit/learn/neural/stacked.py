@@ -16,10 +16,15 @@ from highlit.learn.neural.training import Loss
 CHANNELS = 100
 PRIOR_SPREAD = math.exp(-3)
 DRAWS = 3
+STRETCH = 40  # words
 
 
 class StackedCNN(Network):
-    """ReLU convolutions, one on another, then a max over the document."""
+    """ReLU convolutions, one on another, then a max over the document.
+
+    A long document gives the mean of the maxima of its stretches. One max over it all lets the network
+    learn each example by heart from a single phrase.
+    """
 
     dropout_rate = 0.5
     tokens_at_once = 16_000
@@ -54,8 +59,12 @@ class StackedCNN(Network):
             values = pad(values, (padding, width - 1 - padding))
             values = conv1d(values, weight.view(CHANNELS, -1, width), layer.get_parameter("bias"))
             values = values.relu() * (left > 0)
-        best = values.new_zeros(len(ids), CHANNELS)
-        return best.scatter_reduce(0, documents[:, None].expand(-1, CHANNELS), values[0].T, "amax")
+        stretches = (lengths // STRETCH).clamp(min=1)
+        most = int(stretches.max())
+        own = documents * most + places * stretches[documents] // (lengths[documents] + 1)
+        best = values.new_zeros(len(ids) * most, CHANNELS)
+        best = best.scatter_reduce(0, own[:, None].expand(-1, CHANNELS), values[0].T, "amax")
+        return best.view(len(ids), most, CHANNELS).sum(dim=1) / stretches[:, None]
 
     def loss(self, batch: Batch, labels: Tensor, noise: Noise | None) -> Loss:
         features = self.convolve(self.table(batch.words), batch, self.filters(noise))
