@@ -1,5 +1,6 @@
 import copy
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -203,3 +204,11 @@ def test_classes_with_a_name_alone_compete_with_those_that_have_examples():
     pool = [f"{start} {name}" for name in names for start in ("all about", "news of", "a word on")]
     model = Classifier().fit(pool[:6:3], names[:2], descriptions=dict.fromkeys(names, ""), unlabelled=pool)
     assert model.score(pool, np.repeat(names, 3)) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "chances"), [("classify-1", [0.1201, 0.9521]), ("screen-1", [0.0271, 0.2187])]
+)
+def test_models_saved_by_a_release_predict_as_they_did(name, chances):
+    model = Classifier.load(Path(__file__).with_name("models") / f"{name}.model")
+    assert model.predict_proba(["cheese", "football match"])[:, 1] == pytest.approx(chances, abs=1e-3)

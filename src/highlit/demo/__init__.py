@@ -4,6 +4,7 @@ Everything here is invented. A language model wrote the texts, the labels and th
 abstract describes a real study.
 """
 
+import csv
 import json
 from dataclasses import replace
 from importlib.resources import files
@@ -69,17 +70,18 @@ def write(folder: str | PathLike[str]) -> list[Path]:
     corpora = {
         Path(folder, "abstracts.ris"): _undecided(abstracts()),
         Path(folder, "abstracts-labelled.jsonl"): abstracts(),
-        Path(folder, "messages.csv"): _undecided(messages()),
         Path(folder, "messages-labelled.jsonl"): messages(),
     }
-    criteria = Path(folder, "criteria.txt")
-    paths = [*corpora, criteria]
+    table, criteria = Path(folder, "messages.csv"), Path(folder, "criteria.txt")
+    paths = [*corpora, table, criteria]
     for path in paths:
         if path.exists():
             raise InputError(f"{path} exists already. Choose another folder.")
     Path(folder).mkdir(parents=True, exist_ok=True)
     for path, records in corpora.items():
         formats.write(map(Result, records), path)
+    with table.open("w", encoding="utf-8-sig", newline="") as file:  # as a user's file, not as an export
+        csv.writer(file).writerows([("id", "text"), *((record.id, record.text) for record in messages())])
     criteria.write_text(CRITERIA, encoding="utf-8")
     return paths
 
