@@ -67,3 +67,10 @@ def test_the_first_records_help_before_the_rest_are_encoded(model, monkeypatch):
 def test_a_model_that_cannot_be_had_is_named(name):
     with pytest.raises(InputError, match=name):
         encoder.encode(name, ["text"])
+
+
+def test_preparing_keeps_the_setting_as_the_user_gave_it(model, monkeypatch):
+    monkeypatch.setenv("HIGHLIT_ENCODER", model)
+    corpus = Corpus([Record(text=text) for text in TEXTS])
+    corpus.prepare("auto")
+    assert (corpus.setting, corpus.encoder) == ("auto", model)

@@ -60,17 +60,18 @@ class Corpus:
         self.setting, model = encoder, resolve(encoder, self.records)
         if model is None or not len(self):
             self.deep = None
-        elif not self.attach(model):
+        elif not self._attach(model):
             for vectors in deep.encode_all(self, model, order, progress, mapper):
                 self.deep = vectors
 
     def attach(self, encoder: str = "auto") -> bool:
         """Use deep vectors if they have all been computed before. Nothing is downloaded or encoded."""
+        self.setting, model = encoder, resolve(encoder, self.records)
+        return model is not None and len(self) > 0 and self._attach(model)
+
+    def _attach(self, model: str) -> bool:
         from highlit.text import deep
 
-        self.setting, model = encoder, resolve(encoder, self.records)
-        if model is None or not len(self):
-            return False
         if self.encoder != model:
             if (found := deep.cached(self, model)) is None:
                 return False
