@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from highlit.errors import InputError
+from highlit.formats.writers import replacing
 
 FORMAT = 1
 
@@ -22,14 +23,11 @@ def write(path: Path, settings: dict[str, Any], state: dict[str, Any]) -> None:
     header = json.dumps({"format": FORMAT, "settings": settings, "state": rest}, default=os.fspath)
     if _is_database(path):
         raise InputError(f"{path} is a project, and saving the model there would destroy it.")
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        draft.write_bytes(save(arrays, {"highlit": header}))
-        draft.replace(path)
+        with replacing(path) as file:
+            file.write(save(arrays, {"highlit": header}))
     except OSError as error:
         raise InputError(f"Cannot save the model as {path}: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:

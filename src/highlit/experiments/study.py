@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from highlit.formats.writers import replacing
 from highlit.learn.methods import METHODS
 from highlit.records import Record
 from highlit.simulate import Job, Pile, Protocol, Setup, Split, replay
@@ -101,9 +102,8 @@ class Store:
         curve[-1]["cpu_seconds"] = time.process_time() - started
         path = self._path(study, arm, protocol, seed)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".part")
-        draft.write_text(json.dumps(curve), encoding="utf-8")
-        draft.replace(path)
+        with replacing(path) as file:
+            file.write(json.dumps(curve).encode())
 
     def _path(self, study: Study, arm: Arm, protocol: Protocol, seed: int) -> Path:
         setup = replace(arm.setup, name="")

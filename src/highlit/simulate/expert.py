@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from highlit.records import FIELDS, Highlight, Record
+from highlit.text.ngrams import full_text
 from highlit.text.tokens import WORD
 
 LEAST_DOCUMENTS = 2
@@ -56,4 +57,4 @@ class Expert:
 
 
 def _words(record: Record) -> set[str]:
-    return set(map(str.lower, WORD.findall(f"{record.title}\n{record.text}")))
+    return set(map(str.lower, WORD.findall(full_text(record))))

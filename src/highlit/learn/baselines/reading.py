@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from highlit.learn.protocol import Rows
 from highlit.records import FIELDS, Field, Highlight, Record
 from highlit.text.corpus import Corpus
-from highlit.text.tokens import WORD
+from highlit.text.ngrams import full_text
+from highlit.text.tokens import WORD, stop_words
 
 MAX_WORDS = 5000
 """A document is read up to this many words, which bounds the memory of a training step."""
@@ -103,7 +103,7 @@ class Reader:
 
     def _read(self, records: Iterable[Record]) -> Texts:
         index: dict[str, int] = defaultdict(count().__next__)
-        texts = (self._words(f"{record.title}\n{record.text}") for record in records)
+        texts = (self._words(full_text(record)) for record in records)
         documents = [np.fromiter(map(index.__getitem__, words), np.int32) for words in texts]
         return Texts(list(index), documents)
 
@@ -127,7 +127,7 @@ def slow_feature(corpus: Corpus, name: Hashable, compute: Callable[[], T]) -> T:
 
 
 def is_content(word: str) -> bool:
-    return word not in ENGLISH_STOP_WORDS and not (len(word) < 3 and word.isascii())
+    return word not in stop_words() and not (len(word) < 3 and word.isascii())
 
 
 def _tokens(record: Record) -> list[Token]:
