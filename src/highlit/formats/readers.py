@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from highlit.disk import SQLITE_HEADER
 from highlit.errors import InputError
 from highlit.formats import (
     asreview,
@@ -61,7 +62,7 @@ SUFFIXES = (
 
 _OTHER_FILES = {
     b"%PDF": "a PDF",
-    b"SQLite format": "a database or a highlit project",
+    SQLITE_HEADER: "a database or a highlit project",
     b"{\\rtf": "an RTF document",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",

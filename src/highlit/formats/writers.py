@@ -1,15 +1,13 @@
-"""The formats that highlit writes, and writing a file so that a failure leaves the old one."""
+"""The formats that highlit writes."""
 
 import gzip
 import os
-import secrets
-import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
 
+from highlit.disk import replacing
 from highlit.errors import InputError, pick
 from highlit.formats import bibtex, delimited, json_files, parquet, ris, spreadsheets
 from highlit.records import Result
@@ -86,19 +84,3 @@ def check_target(path: str | os.PathLike[str], format: str | None = None) -> str
             return name
     endings = ", ".join(dict.fromkeys(writer.suffixes[0] for writer in WRITERS.values()))
     raise InputError(f"Cannot tell the format of {path.name!r}. End its name with one of {endings}.")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    path = path.resolve()  # write through a link, not over it
-    draft = path.with_name(f".highlit-{secrets.token_hex(6)}.part")
-    try:
-        with draft.open("xb") as stream:
-            if path.exists():
-                shutil.copymode(path, draft)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

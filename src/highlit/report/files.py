@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from highlit.disk import replacing
 from highlit.errors import InputError, pick
 from highlit.report.counts import flow
 from highlit.report.paragraph import methods
@@ -41,8 +42,6 @@ def render(project: "Project", name: str, reviewer: str | None = None) -> bytes:
 
 def write(project: "Project", folder: str | os.PathLike[str], reviewer: str | None = None) -> list[Path]:
     """Write the whole report into a folder, in place of an earlier one, and return the files."""
-    from highlit.formats.writers import replacing
-
     folder = Path(folder).expanduser()
     contents = {folder / name: render(project, name, reviewer) for name in names(project)}
     try:
