@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from highlit.errors import InputError, pick
 from highlit.learn.methods import METHODS
-from highlit.learn.protocol import Floats, Learner, Rows, Stochastic
+from highlit.learn.protocol import Choosy, Floats, Learner, Lesson, Rows, Stochastic
+from highlit.learn.ranking import best, shuffled
+from highlit.records import RELEVANT, Task
 from highlit.text.corpus import Corpus
 
 PROBABILITIES_AT_ONCE = 200_000
@@ -36,7 +39,7 @@ def certainty(passes: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Strategy:
-    """`score` is None where no model is asked. `dense` multiplies it by the document's KL density."""
+    """`dense` multiplies the score by the document's KL density. "auto" and "random" have no score."""
 
     summary: str
     score: Callable[[Floats], Floats] | None = None
@@ -65,12 +68,26 @@ STRATEGIES: dict[str, Strategy] = {
 }
 
 
+@dataclass(frozen=True)
+class Stage:
+    """All that choosing needs to know of a lesson. Screening starts from the matches to `question`."""
+
+    task: Task
+    examples: int
+    one_class: bool
+    question: str = ""
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> Self:
+        one_class = all(example.labels == lesson.examples[0].labels for example in lesson.examples)
+        keywords = " ".join(keyword.text for keyword in lesson.keywords if keyword.label == RELEVANT)
+        return cls(lesson.task, len(lesson.examples), one_class, keywords or lesson.criteria)
+
+
 def check(query: str, method: str) -> None:
     """Refuse a strategy that the method cannot serve."""
-    if (
-        pick(STRATEGIES, query, "query strategy").needs_passes
-        and not pick(METHODS, method, "method").stochastic
-    ):
+    stochastic = pick(METHODS, method, "method").stochastic
+    if pick(STRATEGIES, query, "query strategy").needs_passes and not stochastic:
         able = ", ".join(name for name, one in METHODS.items() if one.stochastic)
         raise InputError(
             f"The query {query!r} needs a model with uncertain weights, and {method!r} is deterministic. "
@@ -78,21 +95,54 @@ def check(query: str, method: str) -> None:
         )
 
 
+def choose(
+    query: str, learner: Learner, corpus: Corpus, candidates: Rows, count: int, stage: Stage, seed: int
+) -> Rows:
+    """The candidates most worth reading, best first."""
+    candidates = np.asarray(candidates, int)
+    if not len(candidates) or count < 1:
+        return candidates[:0]
+    strategy, screening = STRATEGIES[query], stage.task == "screen"
+    scores: Floats
+    if query == "random":
+        scores = np.random.default_rng([seed, 3, stage.examples]).random(len(candidates))
+    elif isinstance(learner, Choosy) and (query == "auto" or stage.one_class):
+        return learner.choose(corpus, candidates, count)
+    elif stage.one_class:  # a model of one class has nothing to tell documents apart by
+        scores = _matches(corpus, stage.question)[candidates] if screening else np.zeros(len(candidates))
+    else:
+        score = strategy.score or (certainty if screening else entropy)
+        scores = _scores(score, learner, corpus, candidates)
+        if strategy.dense:
+            scores = scores * _density(corpus)[candidates]
+    return candidates[best(scores, count, shuffled(corpus, seed)[candidates])]
+
+
+def _scores(score: Callable[[Floats], Floats], learner: Learner, corpus: Corpus, rows: Rows) -> Floats:
+    if score is certainty or not isinstance(learner, Stochastic):
+        return score(learner.predict_proba(corpus, rows)[None])
+    size = max(1, PROBABILITIES_AT_ONCE // learner.predict_proba(corpus, rows[:0]).shape[1])
+    parts = np.split(rows, range(size, len(rows), size))
+    return np.concatenate([score(learner.sample_proba(corpus, part)) for part in parts])
+
+
+def _matches(corpus: Corpus, question: str) -> Floats:
+    from highlit.text.bm25 import bm25
+
+    return corpus.feature(("bm25", question), lambda: bm25(corpus, question))
+
+
+def _density(corpus: Corpus) -> Floats:
+    from highlit.learn.baselines.density import density
+
+    return density(corpus)
+
+
 def scores(query: str, learner: Learner, corpus: Corpus, rows: Rows, rng: np.random.Generator) -> Floats:
     strategy = STRATEGIES[query]
     if strategy.score is None:
         return rng.random(len(rows))
-    if isinstance(learner, Stochastic) and strategy.score is not certainty:
-        size = max(1, PROBABILITIES_AT_ONCE // learner.predict_proba(corpus, rows[:0]).shape[1])
-        parts = np.split(rows, range(size, len(rows), size))
-        found = np.concatenate([strategy.score(learner.sample_proba(corpus, part)) for part in parts])
-    else:
-        found = strategy.score(learner.predict_proba(corpus, rows)[None])
-    if strategy.dense:
-        from highlit.learn.baselines.density import density
-
-        return np.asarray(found * density(corpus)[rows])
-    return found
+    return _scores(strategy.score, learner, corpus, rows) * (_density(corpus)[rows] if strategy.dense else 1)
 
 
 def _entropy(probabilities: Floats) -> Floats:
