@@ -11,7 +11,7 @@ from neural.toy import CLASSES, SIGNS, documents, taught
 from highlit.errors import InputError
 from highlit.learn import methods
 from highlit.learn.loop import Loop
-from highlit.learn.paper_methods import PAPER_METHODS
+from highlit.learn.methods import PAPER_METHODS
 from highlit.learn.protocol import Example, Lesson, Stochastic
 from highlit.records import SCREENING_CLASSES, Keyword, Record
 from highlit.text.corpus import Corpus

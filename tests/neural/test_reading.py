@@ -8,8 +8,8 @@ from neural.toy import CLASSES, taught
 from sklearn.naive_bayes import MultinomialNB
 
 from highlit.learn import methods
-from highlit.learn.baselines.base import Taught
 from highlit.learn.baselines.reading import MAX_WORDS, Reader
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.protocol import Example, Lesson
 from highlit.records import Highlight, Keyword, Record
 from highlit.text.corpus import Corpus

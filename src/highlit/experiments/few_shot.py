@@ -7,7 +7,7 @@ import numpy as np
 
 from highlit.experiments.data import Data, each_class, sample
 from highlit.experiments.study import Arm, Scale, Source, Study
-from highlit.learn.paper_methods import PAPER_METHODS
+from highlit.learn.methods import PAPER_METHODS
 from highlit.records import Record
 from highlit.simulate import Pile, Protocol, Setup, Split
 

@@ -12,7 +12,7 @@ import torch
 from highlit.experiments import plain
 from highlit.experiments.data import Data, sample
 from highlit.learn import methods
-from highlit.learn.baselines.base import Taught
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.neural.learner import NetworkLearner
 from highlit.learn.neural.noise import Noise
 from highlit.learn.neural.training import Loss, Schedule, train

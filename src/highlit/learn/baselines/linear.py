@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from highlit.learn.baselines.base import OptionsT, PaperLearner
+from highlit.learn.baselines.base import PaperLearner
+from highlit.learn.baselines.options import OptionsT
 from highlit.learn.baselines.reading import Texts
 from highlit.learn.protocol import Floats, Rows, State
 from highlit.text.corpus import Corpus

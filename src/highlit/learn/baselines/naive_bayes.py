@@ -7,8 +7,10 @@ import numpy as np
 from pydantic import Field
 from scipy.special import logsumexp
 
-from highlit.learn.baselines.base import Options, Sampling, Taught
+from highlit.learn.baselines.base import Sampling
 from highlit.learn.baselines.linear import LinearLearner, common_words
+from highlit.learn.baselines.options import Options
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.protocol import Floats
 
 MAX_ROUNDS = 50

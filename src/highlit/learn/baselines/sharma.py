@@ -10,9 +10,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from highlit.learn.baselines.base import Options, Taught
 from highlit.learn.baselines.linear import LinearLearner, common_words
+from highlit.learn.baselines.options import Options
 from highlit.learn.baselines.reading import Texts
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.protocol import Floats, Rows, State
 
 UNSEEN_CLASS = -30.0

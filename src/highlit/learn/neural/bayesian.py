@@ -5,7 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from highlit.learn.baselines.base import Sampling, Taught
+from highlit.learn.baselines.base import Sampling
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.neural.batch import Shelf
 from highlit.learn.neural.dual import SCHEDULES, dual_terms
 from highlit.learn.neural.learner import NetworkLearner, in_order

@@ -14,8 +14,8 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from highlit.errors import InputError
-from highlit.learn.baselines.base import Taught
 from highlit.learn.baselines.reading import Marks
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.neural.learner import TorchLearner, in_order, probabilities
 from highlit.learn.neural.losses import grad_x_input, misattribution_loss
 from highlit.learn.neural.noise import Dense, Noise

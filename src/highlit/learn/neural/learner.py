@@ -11,8 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from highlit.errors import InputError
-from highlit.learn.baselines.base import PaperLearner, Taught
+from highlit.learn.baselines.base import PaperLearner
 from highlit.learn.baselines.reading import slow_feature
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.neural.batch import Batch, Shelf
 from highlit.learn.neural.cnn import KimCNN, Terms
 from highlit.learn.neural.network import Embedder, Network
@@ -38,7 +39,7 @@ class TorchLearner(PaperLearner[TrainingT]):
     model: Any
     layout: dict[str, Any]
 
-    def __init__(self, seed: int = 0, **options: Any) -> None:
+    def __init__(self, seed: int = 0, /, **options: Any) -> None:
         super().__init__(seed, **options)
         self.device = self.options.torch_device()
 

@@ -7,7 +7,7 @@ import torch
 from pydantic import Field, model_validator
 
 from highlit.errors import InputError
-from highlit.learn.baselines.base import Options
+from highlit.learn.baselines.options import Options
 from highlit.learn.neural.training import Schedule
 
 

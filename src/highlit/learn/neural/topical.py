@@ -11,8 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from highlit.learn.baselines.base import Sampling, Taught
+from highlit.learn.baselines.base import Sampling
 from highlit.learn.baselines.reading import Texts, is_content
+from highlit.learn.baselines.taught import Taught
 from highlit.learn.neural.cnn import Pass
 from highlit.learn.neural.dual import dual_terms
 from highlit.learn.neural.learner import TorchLearner, WordLearner, probabilities
