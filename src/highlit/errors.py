@@ -1,7 +1,9 @@
 """The one error that users are meant to see."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Integral
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -18,12 +20,18 @@ def pick(table: Mapping[str, T], name: str, kind: str) -> T:
     return table[name]
 
 
+def whole(value: object, what: str, least: int = 0) -> int:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r:.60}.")
+    return int(value)
+
+
 @contextmanager
 def needs_extra(extra: str, feature: str) -> Iterator[None]:
     """Turn a failed import inside the block into the command that installs it."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(
-            f'{feature} needs {error.name}. In highlit\'s folder, run: pip install ".[{extra}]"'
-        ) from error
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        command = f'{python} -m pip install "highlit[{extra}]"'
+        raise InputError(f"{feature} needs {error.name}. Run: {command}") from error

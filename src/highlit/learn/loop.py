@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from highlit.learn import methods, query
-from highlit.learn.protocol import Choosy, Floats, Learner, Lesson, Rows, Topical, Wordy
-from highlit.learn.ranking import best, shuffled
+from highlit.learn.protocol import Floats, Learner, Lesson, Rows, Topical, Wordy
 from highlit.learn.topics import topics
-from highlit.records import RELEVANT, Evidence
+from highlit.records import Evidence
 from highlit.text.corpus import Corpus
 from highlit.text.tokens import WORD
 
@@ -61,18 +60,9 @@ class Loop:
 
     def choose(self, candidates: Rows, count: int) -> Rows:
         """The rows most worth reading, best first."""
-        candidates = np.asarray(candidates, int)
-        if not len(candidates) or count < 1:
-            return candidates[:0]
-        one_class = len({example.labels for example in self.lesson.examples}) < 2
-        if (
-            isinstance(self.learner, Choosy)
-            and self.query != "random"
-            and (self.query == "auto" or one_class or self._stand_in)
-        ):
-            return self.learner.choose(self.corpus, candidates, count)
-        ties = shuffled(self.corpus, self.seed)
-        return candidates[best(self._scores(candidates, one_class), count, ties[candidates])]
+        name = "auto" if self._stand_in and self.query != "random" else self.query
+        stage = query.Stage.of(self.lesson)
+        return query.choose(name, self.learner, self.corpus, candidates, count, stage, self.seed)
 
     def probabilities(self, rows: Rows | None = None) -> Floats:
         return self.learner.predict_proba(self.corpus, rows)
@@ -100,20 +90,6 @@ class Loop:
         learner = methods.make(self.method, self.seed, self.options)
         query.check(self.query, self.method)
         return learner
-
-    def _scores(self, rows: Rows, one_class: bool) -> Floats:
-        screening = self.lesson.task == "screen"
-        if one_class and self.query != "random":  # a model of one class has nothing to tell records apart by
-            return self._bootstrap()[rows] if screening else np.zeros(len(rows))
-        name = self.query if self.query != "auto" else "certainty" if screening else "entropy"
-        rng = np.random.default_rng([self.seed, 3, len(self.lesson.examples)])
-        return query.scores(name, self.learner, self.corpus, rows, rng)
-
-    def _bootstrap(self) -> Floats:
-        from highlit.text.bm25 import bm25
-
-        words = " ".join(k.text for k in self.lesson.keywords if k.label == RELEVANT) or self.lesson.criteria
-        return self.corpus.feature(("bm25", words), lambda: bm25(self.corpus, words))
 
     def _train(self, lesson: Lesson, job: "Future[tuple[Learner, Lesson]]") -> None:
         try:

@@ -46,6 +46,10 @@ class Lesson:
 class Learner(Protocol):
     """Made as `cls(seed=..., **options)`. It works with any number of examples, none included."""
 
+    @property
+    def encoder(self) -> str | None:
+        """The pretrained encoder that the fitted model needs in order to predict."""
+
     def fit(self, corpus: Corpus, lesson: Lesson) -> None:
         """Learn the lesson. The outcome depends on the corpus, the lesson and the seed alone."""
 

@@ -2,6 +2,9 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
+
+from highlit.records import FIELDS, Field, Record
 
 Span = tuple[int, int]
 
@@ -17,6 +20,22 @@ WORD = re.compile(rf"[{UNSPACED}{_EMOJI}]|(?:[^\W_{UNSPACED}]+|[{_MARKS}])++")
 
 def words(text: str) -> list[Span]:
     return [hit.span() for hit in WORD.finditer(text)]
+
+
+class Word(NamedTuple):
+    field: Field
+    start: int
+    end: int
+    text: str
+
+
+def words_of(record: Record) -> list[Word]:
+    """The words of the title and then of the text, in lower case."""
+    return [
+        Word(field, *hit.span(), hit[0].lower())
+        for field in FIELDS
+        for hit in WORD.finditer(getattr(record, field))
+    ]
 
 
 @cache

@@ -13,6 +13,10 @@ class DefaultLearner:
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
 
+    @property
+    def encoder(self) -> str | None:
+        return self.model.encoder
+
     def fit(self, corpus: Corpus, lesson: Lesson) -> None:
         self.task: str = lesson.task
         self.model = _FOR_TASK[self.task].fitted(corpus, lesson, self.seed)

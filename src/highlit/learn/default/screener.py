@@ -17,7 +17,7 @@ from highlit.text import ngrams
 from highlit.text.bm25 import bm25
 from highlit.text.corpus import Corpus
 from highlit.text.tfidf import Tfidf
-from highlit.text.tokens import is_telling
+from highlit.text.tokens import is_telling, words_of
 
 # Each prior moves a record's score by this much for one standard deviation of what it measures.
 TYPICAL = 0.02  # a search is built around its question, so the records at its centre are the likeliest
@@ -112,7 +112,7 @@ class Screener:
     def explain(self, corpus: Corpus, row: int) -> list[Evidence]:
         """The words for and against. Each has its own weight, and half that of each pair that it is in."""
         record = corpus.records[row]
-        own = words.words_of(record)
+        own = words_of(record)
         texts = [word.text for word in own]
         alone = self.tfidf.raw(texts, self.weights)
         pairs = self.tfidf.raw(list(map(" ".join, pairwise(texts))), self.weights)

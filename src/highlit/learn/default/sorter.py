@@ -18,7 +18,7 @@ from highlit.text.corpus import Corpus
 from highlit.text.embedding import embed, unit
 from highlit.text.sentences import passages
 from highlit.text.tfidf import Tfidf
-from highlit.text.tokens import is_telling
+from highlit.text.tokens import is_telling, words_of
 
 CHUNK = 500
 HARDEST = 0.15  # the share of candidates that is chosen from, once each class may have a few examples
@@ -60,6 +60,10 @@ class Sorter:
             teaching.logits(),
             corpus,
         )
+
+    @property
+    def encoder(self) -> str | None:
+        return self.space.encoder
 
     def predict_proba(self, corpus: Corpus, rows: Rows | None = None) -> Floats:
         rows = np.arange(len(corpus)) if rows is None else np.asarray(rows, int)
@@ -157,7 +161,7 @@ class Sorter:
         return np.asarray(pushes + NGRAMS * self.tfidf(texts)[:, self.used] @ logit.sparse)
 
     def _words(self, record: Record, logit: Linear, label: str) -> list[Evidence]:
-        own = words.words_of(record)
+        own = words_of(record)
         texts = [word.text for word in own]
         if not texts:
             return []

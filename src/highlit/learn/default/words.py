@@ -2,35 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from highlit.learn.protocol import Floats
 from highlit.learn.ranking import best
-from highlit.records import FIELDS, Evidence, Field, Record
+from highlit.records import Evidence, Field, Record
 from highlit.text import ngrams
 from highlit.text.corpus import Corpus
-from highlit.text.tokens import WORD, is_telling
+from highlit.text.tokens import WORD, Word, is_telling
 
 MOST_SPANS = 6
 FAINT = 0.4  # evidence weaker than this share of the strongest is not shown
 _SAMPLE, _VOCABULARY = 1000, 1500
-
-
-class Word(NamedTuple):
-    field: Field
-    start: int
-    end: int
-    text: str
-
-
-def words_of(record: Record) -> list[Word]:
-    return [
-        Word(field, *hit.span(), hit[0].lower())
-        for field in FIELDS
-        for hit in WORD.finditer(getattr(record, field))
-    ]
 
 
 def strongest(
