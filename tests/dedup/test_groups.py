@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from highlit.dedup import Matches, find, fullest
 from highlit.dedup.candidates import candidates
 from highlit.dedup.places import read_doi
+from highlit.dedup.titles import Likeness, Title, likeness, resemble_each
 from highlit.records import Citation, Record
 
 EXAMPLES = [paper(**changes) for pair in (*ONE_WORK.values(), *TWO_WORKS.values()) for changes in pair]
@@ -82,6 +83,26 @@ def test_crowds_are_matched_with_a_bounded_number_of_comparisons(pile):
     assert (counts["missed"], counts["false merges"]) == (0, 0)
     assert len(candidates(records, 0)) < 25 * len(records)
     assert len(candidates(records, len(records) - 1)) < 50
+
+
+@given(st.lists(st.tuples(*[st.text("ab", min_size=10, max_size=40)] * 2), min_size=1, max_size=5))
+def test_titles_that_are_passed_over_in_bulk_are_those_that_differ(pairs):
+    pairs += [(a, other) for a, b in pairs for other in (a + b, b + a, a[1:])]
+    alike = [likeness(Title.of(a), Title.of(b)) != Likeness.DIFFERENT for a, b in pairs]
+    assert resemble_each(*map(list, zip(*pairs, strict=True))).tolist() == alike
+
+
+def test_only_the_records_that_are_compared_are_read_again():
+    asked = []
+
+    class Lazy(list):
+        def __getitem__(self, i):
+            asked.append(i)
+            return super().__getitem__(i)
+
+    others = [Record(title=f"{n**7} {(n + 1000) ** 7}") for n in range(100, 5000, 7)]
+    assert find(Lazy([PAPER, *others, PAPER])).certain == [[0, len(others) + 1]]
+    assert sorted(asked) == [0, len(others) + 1]
 
 
 def test_the_fullest_record_has_the_abstract_and_then_the_citation():

@@ -4,6 +4,6 @@ A false merge hides a study from the review, while a missed duplicate costs one 
 certain duplicates are grouped, and the rest of the likely pairs are left to a person.
 """
 
-from highlit.dedup.groups import Matches, find, fullest
+from highlit.dedup.groups import Matches, contradict, find, fullest
 
-__all__ = ["Matches", "find", "fullest"]
+__all__ = ["Matches", "contradict", "find", "fullest"]

@@ -1,68 +1,96 @@
 """The few pairs worth comparing, found in time that grows linearly with the records."""
 
+import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from highlit.dedup.places import place_key, read_doi
-from highlit.dedup.titles import resemble, title_key
+import numpy as np
+from numpy.typing import NDArray
+
+from highlit.dedup.places import place_keys, read_doi
+from highlit.dedup.titles import resemble_each, title_key
 from highlit.records import Record
 
 Pair = tuple[int, int]
 
 _END = 16  # letters at either end of a title that two records must share
 _NEIGHBOURS = 6  # a record meets this many of those that follow it in a sorted block
+_BATCH = 2000  # records whose titles stay in the processor's cache while they meet their neighbours
 
 
-def candidates(records: Sequence[Record], new_from: int) -> list[Pair]:
-    """Pairs with a new record that share the start or end of the title, the DOI, or volume and page."""
-    titles = [title_key(record.title) or title_key(record.text) for record in records]
+def candidates(records: Iterable[Record], new_from: int) -> list[Pair]:
+    """Pairs with a new record that share the start or end of the title, the DOI, or volume and page.
 
-    def neighbours(keys: Iterable[str], step: int = 1) -> Iterator[Pair]:
-        for block in _blocks(list(keys), new_from):
-            block.sort(key=lambda i: (titles[i][::step], *_order(records[i])))
-            yield from _near(block, new_from)
+    The records are read once and only their keys are kept, so they need not fit in memory.
+    """
+    titles, ties, dois, pages, spans = _keys(records)
 
-    def alike(pairs: Iterable[Pair]) -> Iterator[Pair]:
-        return ((i, j) for i, j in pairs if resemble(titles[i], titles[j]))
+    def neighbours(keys: list[str], *, alike: bool, step: int = 1) -> Iterator[Pair]:
+        for blocks in _batches(_blocks(keys, new_from)):
+            for block in blocks:
+                block.sort(key=lambda i: f"{titles[i][::step]}\0{ties[i]}")
+            first, second = _near(blocks, new_from)
+            if alike:
+                kept = resemble_each(
+                    [titles[i] for i in first.tolist()], [titles[i] for i in second.tolist()]
+                )
+                first, second = first[kept], second[kept]
+            yield from zip(first.tolist(), second.tolist(), strict=True)
 
-    found = set(alike(neighbours(title[:_END] for title in titles)))
-    found.update(alike(neighbours((title[-_END:] for title in titles), step=-1)))
-    found.update(neighbours(read_doi(record.citation.doi) for record in records))
-    places = neighbours(place_key(record.citation) for record in records)
-    found.update(
-        (i, j) for i, j in places if resemble(titles[i], titles[j]) or _same_start(records[i], records[j])
-    )
+    found = set(neighbours([title[:_END] for title in titles], alike=True))
+    found.update(neighbours([title[-_END:] for title in titles], alike=True, step=-1))
+    found.update(neighbours(pages, alike=True))
+    # A translation has another title.
+    found.update(neighbours(dois, alike=False), neighbours(spans, alike=False))
     return sorted(found)
 
 
+def _keys(records: Iterable[Record]) -> tuple[list[str], ...]:
+    keys: tuple[list[str], ...] = [], [], [], [], []
+    titles, ties, dois, pages, spans = keys
+    for record in records:
+        titles.append(title_key(record.title) or title_key(record.text))
+        ties.append(_tie(record))
+        dois.append(read_doi(record.citation.doi))
+        page, span = place_keys(record.citation)
+        pages.append(page)
+        spans.append(span)
+    return keys
+
+
+def _tie(record: Record) -> str:
+    """Among many records with one title, this puts the copies of a work side by side."""
+    cited, text = record.citation, record.text
+    author = cited.authors[0][:4].lower() if cited.authors else ""
+    mark = zlib.crc32(text.encode(errors="replace"))
+    return f"{author}\0{cited.year}\0{cited.volume}\0{cited.pages}\0{text[:40]}\0{mark}"
+
+
 def _blocks(keys: list[str], new_from: int) -> Iterator[list[int]]:
-    wanted = set(keys[new_from:]) - {""}
+    """The positions that share each key, if one of them is new."""
     blocks = defaultdict(list)
     for i, key in enumerate(keys):
-        if key in wanted:
+        if key:
             blocks[key].append(i)
-    return (block for block in blocks.values() if len(block) > 1)
+    return (block for block in blocks.values() if len(block) > 1 and block[-1] >= new_from)
 
 
-def _order(record: Record) -> tuple[str, ...]:
-    """Among many records with one title, this puts the copies of a work side by side."""
-    citation = record.citation
-    return (
-        "".join(citation.authors[:1])[:4].lower(),
-        citation.year,
-        citation.volume,
-        citation.pages,
-        record.text,
-    )
+def _batches(blocks: Iterable[list[int]]) -> Iterator[list[list[int]]]:
+    batch, size = [], 0
+    for block in blocks:
+        batch.append(block)
+        if (size := size + len(block)) >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def _near(block: list[int], new_from: int) -> Iterator[Pair]:
-    for position, i in enumerate(block, start=1):
-        for j in block[position : position + _NEIGHBOURS]:
-            if i >= new_from or j >= new_from:
-                yield (i, j) if i < j else (j, i)
-
-
-def _same_start(a: Record, b: Record) -> bool:
-    """Unrelated journals share volumes and pages by chance; a translated title also shares the year."""
-    return a.citation.year == b.citation.year and a.citation.journal[:1] == b.citation.journal[:1]
+def _near(blocks: list[list[int]], new_from: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The earlier and the later record of each pair of neighbours, where the later is new."""
+    members = np.fromiter(chain.from_iterable(blocks), np.intp)
+    ends = np.repeat(np.cumsum(sizes := [len(block) for block in blocks]), sizes)
+    place, gap = np.nonzero(np.arange(len(members))[:, None] + np.arange(1, _NEIGHBOURS + 1) < ends[:, None])
+    earlier, later = np.sort([members[place], members[place + gap + 1]], axis=0)
+    return earlier[later >= new_from], later[later >= new_from]

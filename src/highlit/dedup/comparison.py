@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from rapidfuzz import fuzz
 
@@ -55,6 +56,11 @@ class Profile:
             notice=bool(_NOTICE.search(citation.kind)),
         )
 
+    @property
+    def presented(self) -> bool:
+        """At a meeting, or in a supplement, where meetings print their abstracts."""
+        return self.meeting or self.place.supplement
+
 
 class Comparison:
     def __init__(self, a: Profile, b: Profile) -> None:
@@ -67,14 +73,11 @@ class Comparison:
         self.issue = compare_issues(a.place, b.place)
         self.pages = compare_pages(a.place.pages, b.place.pages)
         self.doi = equality(a.doi, b.doi)
-        self._abstract: Agreement | None = None
 
-    @property
+    @cached_property
     def abstract(self) -> Agreement:
         """Dearer than all the other fields together, so compared only when a rule asks."""
-        if self._abstract is None:
-            self._abstract = _compare_abstracts(self.a.text, self.b.text)
-        return self._abstract
+        return _compare_abstracts(self.a.text, self.b.text)
 
     @property
     def other_kind(self) -> bool:
@@ -117,14 +120,13 @@ class Comparison:
 
     @property
     def meeting(self) -> bool:
-        return any(side.meeting or side.place.supplement for side in (self.a, self.b))
+        return self.a.presented or self.b.presented
 
     @property
     def abstract_and_article(self) -> bool:
         """One is from a meeting or a supplement, and the other is a full paper in a regular issue."""
-        marked = [side.meeting or side.place.supplement for side in (self.a, self.b)]
-        other = self.b if marked[0] else self.a
-        return marked[0] != marked[1] and other.place.pages.count >= ARTICLE_PAGES
+        other = self.b if self.a.presented else self.a
+        return self.a.presented != self.b.presented and other.place.pages.count >= ARTICLE_PAGES
 
 
 def _compare_years(a: int, b: int) -> Agreement:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, product, starmap
 
 from highlit.dedup.candidates import Pair, candidates
 from highlit.dedup.comparison import Comparison, Profile
@@ -33,7 +33,8 @@ def find(
     """The duplicates that involve a record at `new_from` or later.
 
     `apart` holds pairs that a person separated, and `together` the groups that are merged already. A group
-    is returned, with its old members, only if it grew.
+    is returned, with its old members, only if it grew. `records` may be lazy: it is walked once, and then
+    asked only for the records that are compared.
     """
     works = _Works(records, apart, together)
     proven: dict[Proof, list[Pair]] = defaultdict(list)
@@ -48,6 +49,15 @@ def find(
         works.join_unambiguous(proven[strength])
         doubts += [(i, j, _AMBIGUOUS) for i, j in proven[strength]]
     return Matches(works.grown(), works.still_open(doubts))
+
+
+def contradict(a: Record, b: Record) -> bool:
+    """Whether some field says that two records are different works."""
+    return _clash(Profile.of(a), Profile.of(b))
+
+
+def _clash(a: Profile, b: Profile) -> bool:
+    return a != b and ((comparison := Comparison(a, b)).other_kind or bool(conflicts(comparison)))
 
 
 def fullest(records: Sequence[Record]) -> int:
@@ -132,8 +142,7 @@ class _Works:
         return False
 
     def _clash(self, a: int, b: int) -> bool:
-        pairs = product(self._speakers(a), self._speakers(b))
-        return any(c.other_kind or conflicts(c) for c in (Comparison(x, y) for x, y in pairs if x != y))
+        return any(starmap(_clash, product(self._speakers(a), self._speakers(b))))
 
     def _speakers(self, work: int) -> list[Profile]:
         if work not in self._witnesses:

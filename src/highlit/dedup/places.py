@@ -39,8 +39,7 @@ class Pages:
         if not (found := _PAGES.match(written)) or _DATE.search(written):
             return cls()
         prefix, first, ending = found[1], found[2], found[3] or ""
-        last = first[: max(len(first) - len(ending), 0)] + ending
-        return cls(int(first), int(last), ending, prefix)
+        return cls(int(first), _last_page(first, ending), ending, prefix)
 
     @property
     def count(self) -> int:
@@ -100,10 +99,17 @@ def compare_issues(a: Place, b: Place) -> Agreement:
     return equality(a.issue, b.issue)
 
 
-def place_key(citation: Citation) -> str:
-    """Volume and first page, which is cheap enough to compute for every record."""
-    volume, page = _number(_VOLUME, citation.volume[:LONGEST]), _PAGES.match(citation.pages[:LONGEST])
-    return f"{volume}:{page[2].lstrip('0')}" if volume and page else ""
+def place_keys(citation: Citation) -> tuple[str, str]:
+    """Volume and first page; and with them what unrelated journals seldom share by chance too."""
+    volume = citation.volume and _number(_VOLUME, citation.volume[:LONGEST])
+    if not volume or not (pages := _PAGES.match(citation.pages[:LONGEST])):
+        return "", ""
+    start = f"{volume}:{pages[2].lstrip('0')}"
+    return start, f"{start}:{_last_page(pages[2], pages[3] or '')}:{citation.year}:{citation.journal[:1]}"
+
+
+def _last_page(first: str, ending: str) -> int:
+    return int(first[: max(len(first) - len(ending), 0)] + ending)
 
 
 def _number(pattern: re.Pattern[str], text: str) -> str:
@@ -112,5 +118,5 @@ def _number(pattern: re.Pattern[str], text: str) -> str:
 
 
 def read_doi(written: str) -> str:
-    found = _DOI.search(unquote(written[:LONGEST]).lower())
+    found = written and _DOI.search(unquote(written[:LONGEST]).lower())
     return found[0].replace("\\", "").rstrip(".,;") if found else ""

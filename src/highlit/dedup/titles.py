@@ -4,14 +4,19 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz
-from rapidfuzz.distance import OSA, Indel
+from rapidfuzz.distance import OSA, Indel, Postfix, Prefix
+from rapidfuzz.process import cpdist
 
 from highlit.dedup.words import FILLERS, one_spelling, plain, words
 
 LONGEST = 600  # characters of a title that are compared
 _LEAST_WORDS = 4  # content words that make a title its own rather than a heading
 _LEAST_CHARACTERS = 10  # the same for scripts without spaces
+_LEAST_RATIO = 80  # of 100, for two titles to be worth a closer look
+_LEAST_EXTENDED = 15  # letters of a title that another may extend
 
 # "[Review] [45 refs]", "[German]", and the pointers from an article to its erratum or comments.
 _POINTER = re.compile(
@@ -107,14 +112,17 @@ def _distinctive(kept: list[str]) -> bool:
     return len(set(kept) - FILLERS) >= _LEAST_WORDS or unspaced >= _LEAST_CHARACTERS
 
 
-def resemble(a: str, b: str) -> bool:
-    """Whether two title keys are worth a closer look."""
-    return bool(fuzz.ratio(a, b, score_cutoff=80)) or _extends(a, b)
+def resemble_each(a: list[str], b: list[str]) -> NDArray[np.bool_]:
+    """Which of many pairs of title keys `likeness` would not call different."""
+    shorter = np.minimum(*(np.fromiter(map(len, keys), int, len(keys)) for keys in (a, b)))
+    shared = np.maximum(cpdist(a, b, scorer=Prefix.similarity), cpdist(a, b, scorer=Postfix.similarity))
+    alike = cpdist(a, b, scorer=fuzz.ratio, score_cutoff=_LEAST_RATIO) > 0
+    return np.asarray(alike | ((shared == shorter) & (shorter >= _LEAST_EXTENDED)))
 
 
 def _extends(a: str, b: str) -> bool:
     short, long = (a, b) if len(a) < len(b) else (b, a)
-    return len(short) >= 15 and (long.startswith(short) or long.endswith(short))
+    return len(short) >= _LEAST_EXTENDED and (long.startswith(short) or long.endswith(short))
 
 
 def likeness(a: Title, b: Title) -> Likeness:
@@ -122,7 +130,7 @@ def likeness(a: Title, b: Title) -> Likeness:
         return Likeness.DIFFERENT
     if a.key == b.key:
         return Likeness.SAME
-    if not resemble(a.key, b.key):
+    if not (fuzz.ratio(a.key, b.key, score_cutoff=_LEAST_RATIO) or _extends(a.key, b.key)):
         return Likeness.DIFFERENT
     if all(_aside(x, y, a) or _aside(y, x, b) or _respelt("".join(x), "".join(y)) for x, y in _changes(a, b)):
         return Likeness.RESPELT

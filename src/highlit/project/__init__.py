@@ -2,7 +2,7 @@
 
 from highlit.project.answers import Document
 from highlit.project.project import Project
-from highlit.project.setup import Settings
+from highlit.project.setup import ME, Settings
 from highlit.project.teamwork import MAX_PDF_BYTES
 
-__all__ = ["MAX_PDF_BYTES", "Document", "Project", "Settings"]
+__all__ = ["MAX_PDF_BYTES", "ME", "Document", "Project", "Settings"]
