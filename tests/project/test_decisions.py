@@ -5,8 +5,8 @@ import pytest
 from project.piles import contents, exported, ids, is_relevant, labels, records, truth
 
 from highlit import Highlight, InputError, Project, Record
-from highlit.project import lines
 from highlit.project.answers import Stale
+from highlit.project.stored import log
 
 
 def test_screening_finds_the_relevant_records_first(create):
@@ -212,8 +212,8 @@ def test_a_step_reads_only_the_new_lines_of_the_log(review, monkeypatch):
     for number in range(30):
         review.label(f"d{number}", truth(f"d{number}"))
     (document,) = review.next()
-    unpacked, unpack = [], lines._unpack
-    monkeypatch.setattr(lines, "_unpack", lambda *stored: unpacked.append(1) or unpack(*stored))
+    unpacked, unpack = [], log._unpack
+    monkeypatch.setattr(log, "_unpack", lambda *stored: unpacked.append(1) or unpack(*stored))
     review.label(document.id, "irrelevant")
     review.next(), review.status(), review.stopping()
     assert len(unpacked) == 1

@@ -12,7 +12,7 @@ from project import victim
 from project.piles import contents, records
 
 from highlit import InputError, Project
-from highlit.project import database
+from highlit.project.stored import schema
 
 WORK = ["label", "add", "merge", "migrate", "encode"]
 KILLS = int(os.environ.get("HIGHLIT_KILLS", 10))
@@ -35,7 +35,7 @@ def test_a_kill_loses_nothing_acknowledged_and_leaves_nothing_half_done(create, 
         acknowledged = 1 + process.stdout.read().count("\n")
     if work == "migrate":
         steps = map(victim.migration, range(acknowledged + 1))
-        monkeypatch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, *steps])
+        monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, *steps])
     with Project.open(project.path) as again:
         assert again._db.all("PRAGMA integrity_check") == [("ok",)]
         tables, status = contents(again), again.status()
@@ -71,7 +71,7 @@ def test_two_processes_write_to_one_project(create):
 def test_a_full_database_refuses_an_import_whole(review):
     review.label("d0", "relevant")
     before = contents(review)
-    with review._db._connection():
+    with review._db._pool:
         review._db.run(f"PRAGMA max_page_count = {review._db.one('PRAGMA page_count')[0] + 2}")
         with pytest.raises(InputError, match="disk is full"), review.transaction():
             review.add(records(2000, start=40), deduplicate=False)

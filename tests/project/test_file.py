@@ -8,7 +8,7 @@ import pytest
 from project.piles import contents, labels, records
 
 from highlit import InputError, Project
-from highlit.project import database
+from highlit.project.stored import schema
 
 
 def test_decisions_and_settings_are_there_after_reopening(review):
@@ -107,14 +107,12 @@ def test_a_newer_format_is_refused_untouched(review):
 def test_an_older_format_is_migrated_whole_or_not_at_all(review, monkeypatch):
     review.label("d0", "relevant")
     review.close()
-    before, known = review.path.read_bytes(), database.MIGRATIONS
-    monkeypatch.setattr(
-        database, "MIGRATIONS", [*known, ("CREATE TABLE later (x)", "SELECT nothing_there()")]
-    )
+    before, known = review.path.read_bytes(), schema.MIGRATIONS
+    monkeypatch.setattr(schema, "MIGRATIONS", [*known, ("CREATE TABLE later (x)", "SELECT nothing_there()")])
     with pytest.raises(sqlite3.OperationalError):
         Project.open(review.path)
     assert review.path.read_bytes() == before
-    monkeypatch.setattr(database, "MIGRATIONS", [*known, ("CREATE TABLE later (x)",)])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*known, ("CREATE TABLE later (x)",)])
     for _ in range(2):
         with Project.open(review.path) as project:
             assert contents(project)["later"] == [] and labels(project)["d0"] == ("relevant",)

@@ -7,7 +7,7 @@ import pytest
 from project.piles import ids, labels
 
 from highlit import Highlight, Project
-from highlit.project.schema import MIGRATIONS
+from highlit.project.stored.schema import MIGRATIONS
 from highlit.records import Keyword
 
 FORMATS = range(1, len(MIGRATIONS) + 1)

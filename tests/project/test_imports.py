@@ -2,7 +2,7 @@ import pytest
 from project.piles import contents, exported, ids, labels, paper, records
 
 from highlit import Highlight, InputError, Record
-from highlit.project import intake
+from highlit.project.stored import intake
 
 
 def test_an_import_says_what_it_found(create, tmp_path):

@@ -8,7 +8,10 @@ from project.piles import exported, ids, is_relevant, labels, records, truth
 from sklearn.metrics import cohen_kappa_score
 
 from highlit import Highlight, InputError, Project
-from highlit.project import agreement, deciding, models
+from highlit.project import deciding
+from highlit.project.learning import models
+from highlit.project.rules import agreement
+from highlit.project.stored import offers
 
 PDF = b"%PDF-1.7 an invented paper"
 
@@ -25,7 +28,7 @@ def test_shared_work_is_never_in_two_hands(review, monkeypatch):
     assert ids(review.next(30, reviewer="a", exclude=mine[:1])) == mine[1:]
     review.release("b")
     assert sorted(ids(review.next(30, reviewer="c"))) == sorted(theirs)
-    later = time.time() + deciding.HOLD_SECONDS + 1
+    later = time.time() + offers.HOLD_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert len(review.next(40, reviewer="d")) == 40
 
@@ -136,7 +139,7 @@ def test_highlights_are_merged_by_agreement(team):
     }
     assert [weights.get((place, None)) for place in range(15)] == [*[0.5] * 6, *[1] * 4, *[0.5] * 4, None]
     assert weights[0, "irrelevant"] == 0.5
-    with team._loop(*team._state(), "a") as loop:
+    with team._loop(team._seen("a")) as loop:
         assert loop.lesson.examples[0].highlights == team.document("d0").highlights
 
 
@@ -242,7 +245,7 @@ def test_the_team_is_judged_on_who_first_came_to_each_record(team):
 
 def test_only_a_crowd_is_served_by_a_model_that_is_seconds_old(review, monkeypatch):
     def examples():
-        with review._loop(*review._state(), None) as loop:
+        with review._loop(review._seen()) as loop:
             return len(loop.lesson.examples)
 
     monkeypatch.setattr(models, "FRESH_SECONDS", 1000)

@@ -7,7 +7,7 @@ from pathlib import Path
 from project.piles import records
 
 from highlit import Project
-from highlit.project import database
+from highlit.project.stored import schema
 
 BATCH = 300
 
@@ -50,7 +50,7 @@ def migration(number):
 
 
 def migrate(project, number):
-    database.MIGRATIONS.append(migration(number))
+    schema.MIGRATIONS.append(migration(number))
     Project.open(project.path).close()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from highlit.errors import InputError
 from highlit.records import Citation, Highlight
@@ -12,6 +12,7 @@ State = Literal["undecided", "decided", "skipped", "maybe", "waiting", "conflict
 Action = Literal["label", "maybe", "skip", "unlabel", "not_retrieved", "resolve", "undo", "highlight"]
 Drawn = Literal["ranked", "random", "chosen", "imported"]
 Labels = tuple[str, ...]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 class Stale(InputError):

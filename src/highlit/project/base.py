@@ -2,19 +2,21 @@
 
 import threading
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from highlit.errors import InputError
+from highlit.errors import InputError, pick
 from highlit.project import checks
-from highlit.project.answers import Labels
-from highlit.project.database import Database
-from highlit.project.pile import Pile
-from highlit.project.setup import Settings, Setup
+from highlit.project.answers import STAGES, Labels, Stage
+from highlit.project.stored.database import Database
+from highlit.project.stored.pile import Pile
+from highlit.project.stored.setup import Settings, Setup
+from highlit.project.viewpoint import Viewpoint
 from highlit.records import Task
 
 if TYPE_CHECKING:
-    from highlit.project.models import Models
+    from highlit.project.learning.models import Models
 
 _REVISIONS = "SELECT setup, pile FROM revisions"
 
@@ -51,6 +53,11 @@ class Base:
     def descriptions(self) -> dict[str, str]:
         return dict(self._setup().descriptions)
 
+    @property
+    def votes(self) -> dict[Stage, int]:
+        """How many votes a record gets at each stage."""
+        return dict(self._setup().votes)
+
     def _setup(self) -> Setup:
         return self._state()[0]
 
@@ -68,14 +75,23 @@ class Base:
                 held = self._held = revisions, setup, pile
         return held[1], held[2]
 
-    def _works(self, ids: str | Iterable[str]) -> tuple[Setup, Pile, list[int]]:
+    def _seen(self, reviewer: str | None = None, stage: Stage | None = None) -> Viewpoint:
+        """At the stage under way, unless another is named."""
+        setup, pile = self._state()
+        stage = (
+            setup.settings.stage if stage is None else pick({name: name for name in STAGES}, stage, "stage")
+        )
+        return Viewpoint(setup, pile, stage, reviewer)
+
+    def _works(self, ids: str | Iterable[str], reviewer: str | None) -> tuple[Viewpoint, list[int]]:
         """The works of some records, with the state that they belong to."""
-        with self._db.reading():
-            setup, pile = self._state()
-            return setup, pile, [pile.work(pile.shelf.find(id)) for id in checks.several(ids)]
+        ids = checks.several(ids)
+        with self._db.reading() if ids else nullcontext():
+            seen = self._seen(reviewer)
+            return seen, [seen.pile.find(id) for id in ids]
 
     def _models(self) -> "Models":
-        from highlit.project.models import Models
+        from highlit.project.learning.models import Models
 
         with self._lock:
             self._loaded_models = self._loaded_models or Models(background=self._background)

@@ -1,22 +1,24 @@
 """Write decisions to the log. Each is on the disk before its call returns."""
 
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from highlit.errors import InputError
-from highlit.project import checks, lines, voting
+from highlit.project import checks
 from highlit.project.answers import Action, Entry, Stage, Stale, State
-from highlit.project.database import now
-from highlit.project.documents import Documents, entry
-from highlit.project.lines import Line
-from highlit.project.pile import Pile
-from highlit.project.setup import Setup
+from highlit.project.base import Base
+from highlit.project.rules import voting
+from highlit.project.rules.line import Line, new_uid
+from highlit.project.stored import log, offers
+from highlit.project.stored.database import now
+from highlit.project.stored.offers import Draw
+from highlit.project.stored.pile import Pile
+from highlit.project.stored.setup import Setup
+from highlit.project.viewpoint import Viewpoint, entry
 from highlit.records import IRRELEVANT, Highlight, Record
 from highlit.text.spans import HighlightLike, locate
 
-HOLD_SECONDS = 30 * 60
 MAX_HIGHLIGHTS = 10_000
 Highlights = Iterable[HighlightLike] | None
 
@@ -36,7 +38,7 @@ class About(TypedDict, total=False):
     expect: State | None
 
 
-class Deciding(Documents):
+class Deciding(Base):
     def label(
         self, id: str, label: str | Iterable[str], highlights: Highlights = None, **about: Unpack[About]
     ) -> Entry:
@@ -68,18 +70,17 @@ class Deciding(Documents):
     def undo(self, *, reviewer: str | None = None, token: str | None = None) -> Entry:
         """Take back the reviewer's last entry at this stage, and return it."""
         with self._db.writing():
-            setup = self._setup()
-            actor, stage = setup.actor(reviewer, voting=False), setup.settings.stage
-            uid = _uid(actor, token)
-            if earlier := self._earlier(setup, uid, "undo"):
-                (last,) = lines.read(self._db, setup.names, "uid = ?", *earlier.replaces)
+            seen = self._seen(reviewer)
+            pile, keys, uid = seen.pile, seen.setup.keys, _uid(seen.actor, token)
+            if earlier := _earlier(pile, uid, "undo"):
+                (last,) = pile.read("uid = ?", *earlier.replaces)
             else:
-                last = self._last(setup, actor, stage)
-                undo = Line(0, uid, last.row, stage, "undo", actor, now(), replaces=(last.uid,))
-                lines.append(self._db, setup.keys, [undo])
+                last = _last(seen)
+                undo = Line(0, uid, last.row, seen.stage, "undo", seen.actor, now(), replaces=(last.uid,))
+                log.add(self._db, keys, undo)
                 if last.action not in voting.RULINGS:
-                    self._hold(setup, [last._replace(row=self._pile().work(last.row))])
-            return next(self._entries([last], {last.uid}))
+                    offers.hold(self._db, keys, seen.stage, seen.actor, [(pile.work(last.row), _draw(last))])
+            return entry(last, *pile.shelf.heads([last.row]).get(last.row, ("", "")), undone=True)
 
     def _decide(
         self,
@@ -97,107 +98,69 @@ class Deciding(Documents):
     ) -> Entry:
         note, reason = checks.prose(note or "", "note"), checks.prose(reason or "", "reason").strip()
         with self._db.writing():
-            setup, pile = self._state()
-            actor = setup.actor(reviewer, voting=action not in voting.RULINGS)
+            seen = self._seen(reviewer, stage)
+            pile, actor = seen.pile, seen.actor if action in voting.RULINGS else seen.voter
             row = pile.shelf.find(id)
             record, uid = pile.shelf.whole(row), _uid(actor, token)
-            if token is not None and (earlier := self._earlier(setup, uid, action, row)):
+            if token is not None and (earlier := _earlier(pile, uid, action, row)):
                 return entry(earlier, record.id, record.title)
-            labels = setup.labels(label) if action in ("label", "resolve") else None
-            line = Line(0, uid, row, setup.stage(stage), action, actor, now(), labels, (), note, reason)
-            history = pile.lines_of(pile.work(row), line.stage)
+            labels = seen.setup.labels(label) if action in ("label", "resolve") else None
+            line = Line(0, uid, row, seen.stage, action, actor, now(), labels, (), note, reason)
+            history = pile.lines_of(pile.work(row), seen.stage)
             live = voting.standing(history)
-            if expect not in (None, state := voting.seen_by(live, pile.votes, setup.viewer(reviewer)).state):
+            if expect is not None and expect != (state := seen.outcome(live).state):
                 raise Stale(f"The record {record.id} was changed elsewhere: it is now {state!r}.")
-            _check(setup, pile, line, live)
-            spans = _kept(pile, line, history)
-            if highlights is not None:
-                # Spans under other names, such as entities, are no part of the decision that is changing.
-                others = [
-                    one for one in spans if action == "label" and one.label not in (None, *setup.classes)
-                ]
-                spans = tuple(dict.fromkeys([*_given(setup, record, highlights, history), *others]))
-            line = self._as_offered(setup, pile, line, live)._replace(
-                highlights=spans,
-                replaces=voting.overruled_by(live, pile.votes, action, actor),
+            _check(seen, line, live)
+            line = _as_offered(seen, line, live)._replace(
+                highlights=_highlights(seen, line, history, record, highlights),
+                replaces=voting.overruled_by(live, seen.votes, action, actor),
             )
-            lines.append(self._db, setup.keys, [line])
-            return entry(
-                line._replace(seq=self._db.one("SELECT last_insert_rowid()")[0]), record.id, record.title
-            )
+            return entry(log.add(self._db, seen.setup.keys, line), record.id, record.title)
 
-    def _as_offered(self, setup: Setup, pile: Pile, line: Line, live: Sequence[Line]) -> Line:
-        """Note how the record came to the reviewer, and end their hold on it."""
-        held = "FROM offers WHERE row = ? AND stage = ? AND reviewer = ?"
-        key = pile.work(line.row), line.stage, line.reviewer
-        if offer := self._db.one(f"SELECT drawn, predicted, trained_on {held}", *key):
-            self._db.run(f"DELETE {held}", *key)
-        for old in live:
-            # A random draw stays one, with the model's first guess, however often its label is changed.
-            if old.drawn == "random" and (old.reviewer == line.reviewer or not setup.blind):
-                return line._replace(drawn="random", predicted=old.predicted, trained_on=old.trained_on)
-        if not offer:
-            return line
-        drawn, predicted, trained_on = offer
-        return line._replace(
-            drawn=drawn, predicted=lines.unpack_labels(predicted, setup.names), trained_on=trained_on
-        )
 
-    def _hold(self, setup: Setup, offers: Iterable[Line]) -> None:
-        """Keep works for a reviewer, remembering how they were drawn."""
-        until = time.time() + HOLD_SECONDS
-        rows = [
-            (
-                one.row,
-                one.stage,
-                one.reviewer,
-                one.drawn,
-                lines.pack_labels(one.predicted, setup.keys),
-                one.trained_on,
-            )
-            for one in offers
-        ]
-        self._db.run_many(
-            f"""INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, {until})
-                ON CONFLICT (row, stage, reviewer) DO UPDATE SET
-                until = excluded.until,
-                drawn = CASE drawn WHEN 'random' THEN drawn ELSE excluded.drawn END,
-                predicted = coalesce(predicted, excluded.predicted),
-                trained_on = coalesce(trained_on, excluded.trained_on)""",
-            rows,
-        )
+def _as_offered(seen: Viewpoint, line: Line, live: Sequence[Line]) -> Line:
+    """Note how the record came to the reviewer, and end their hold on it."""
+    draw = offers.end(seen.pile.db, seen.setup.names, seen.stage, line.reviewer, seen.pile.work(line.row))
+    # A random draw stays one, with the model's first guess, however often its label is changed.
+    own = (old for old in live if old.reviewer == line.reviewer or not seen.blind)
+    draw = next((_draw(old) for old in own if old.drawn == "random"), draw)
+    return line._replace(**draw._asdict()) if draw else line
 
-    def _earlier(self, setup: Setup, uid: str, action: Action, row: int | None = None) -> Line | None:
-        for line in lines.read(self._db, setup.names, "uid = ?", uid):
-            if line.action != action or row not in (None, line.row):
-                raise InputError("That token was used for another decision. Each needs its own.")
-            return line
-        return None
 
-    def _last(self, setup: Setup, actor: str, stage: Stage) -> Line:
-        shelf = self._pile().shelf
-        condition = (
-            "reviewer = ? AND stage = ? AND drawn != 'imported' AND seq < ? ORDER BY seq DESC LIMIT 50"
-        )
-        undone: set[str] = set()
-        before = 2**63 - 1
-        while batch := lines.read(self._db, setup.names, condition, actor, stage, before):
-            undone |= voting.undone(batch)
-            for line in batch:
-                if line.action != "undo" and line.uid not in undone and shelf.holds(line.row):
-                    return line
-            before = batch[-1].seq
-        raise InputError("There is nothing to undo.")
+def _draw(line: Line) -> Draw:
+    return Draw(line.drawn, line.predicted, line.trained_on)
+
+
+def _earlier(pile: Pile, uid: str, action: Action, row: int | None = None) -> Line | None:
+    for line in pile.read("uid = ?", uid):
+        if line.action != action or row not in (None, line.row):
+            raise InputError("That token was used for another decision. Each needs its own.")
+        return line
+    return None
+
+
+def _last(seen: Viewpoint) -> Line:
+    condition = "reviewer = ? AND stage = ? AND drawn != 'imported' AND seq < ? ORDER BY seq DESC LIMIT 50"
+    undone: set[str] = set()
+    before = 2**63 - 1
+    while batch := seen.pile.read(condition, seen.actor, seen.stage, before):
+        undone |= voting.undone(batch)
+        for line in batch:
+            if line.action != "undo" and line.uid not in undone and seen.pile.shelf.holds(line.row):
+                return line
+        before = batch[-1].seq
+    raise InputError("There is nothing to undo.")
 
 
 def _uid(actor: str, token: str | None) -> str:
-    return lines.new_uid() if token is None else f"{actor}\n{checks.name(token, 'token')}"
+    return new_uid() if token is None else f"{actor}\n{checks.name(token, 'token')}"
 
 
-def _check(setup: Setup, pile: Pile, line: Line, live: Sequence[Line]) -> None:
+def _check(seen: Viewpoint, line: Line, live: Sequence[Line]) -> None:
+    pile = seen.pile
     resolved = any(old.action == "resolve" for old in live)
     if line.stage == "full_text":
-        if setup.settings.stage != "full_text":
+        if seen.setup.settings.stage != "full_text":
             raise InputError("The full-text stage has not started.")
         if not pile.included(pile.lines_of(pile.work(line.row), "abstract")):
             raise InputError("That record was not included on its title and abstract.")
@@ -206,11 +169,11 @@ def _check(setup: Setup, pile: Pile, line: Line, live: Sequence[Line]) -> None:
     elif line.action == "not_retrieved":
         raise InputError("Only at the full-text stage can a record be marked as not retrieved.")
     if line.action == "resolve":
-        if not resolved and voting.settle(live, pile.votes).state not in ("conflict", "maybe"):
+        if not resolved and voting.settle(live, seen.votes).state not in ("conflict", "maybe"):
             raise InputError(
                 "That record is neither in conflict nor a maybe, so there is nothing to resolve."
             )
-    elif resolved and setup.blind:
+    elif resolved and seen.blind:
         raise InputError(
             "That record has been resolved, and takes no more votes. Resolve it again to change it."
         )
@@ -218,6 +181,17 @@ def _check(setup: Setup, pile: Pile, line: Line, live: Sequence[Line]) -> None:
 
 def _reason_given(line: Line, live: Sequence[Line]) -> bool:
     return line.action == "resolve" and any(old.answer == line.answer and old.reason for old in live)
+
+
+def _highlights(
+    seen: Viewpoint, line: Line, history: Sequence[Line], record: Record, given: Highlights
+) -> tuple[Highlight, ...]:
+    kept = _kept(seen.pile, line, history)
+    if given is None:
+        return kept
+    # Spans under other names, such as entities, are no part of the decision that is changing.
+    others = [one for one in kept if line.action == "label" and one.label not in (None, *seen.setup.classes)]
+    return tuple(dict.fromkeys([*_given(seen.setup, record, given, history), *others]))
 
 
 def _given(

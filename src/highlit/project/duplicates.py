@@ -1,28 +1,25 @@
 """A person's say on duplicates. Nothing is deleted, so all of it can be reversed."""
 
-from functools import partial
-
 from highlit.errors import InputError
-from highlit.project import checks, grouping
+from highlit.project import checks
 from highlit.project.answers import Pair
-from highlit.project.documents import Documents
-from highlit.project.pile import Pile
+from highlit.project.base import Base
+from highlit.project.stored import grouping
+from highlit.project.stored.pile import Pile
 from highlit.records import Record
 
 BY_HAND = "said by a person"
 
 
-class Duplicates(Documents):
+class Duplicates(Base):
     def doubtful_pairs(self, *, reviewer: str | None = None, offset: int = 0, limit: int = 50) -> list[Pair]:
         """Works that may be the same, for `merge_records` or `keep_apart`."""
-        query = (
-            "SELECT low, high, why FROM pairs WHERE verdict = 'doubtful' ORDER BY low, high LIMIT ? OFFSET ?"
-        )
+        page = checks.whole(limit, "page size"), checks.whole(offset, "offset")
         with self._db.reading():
-            pile, viewer = self._pile(), self._setup().viewer(reviewer)
-            found = self._db.all(query, checks.whole(limit, "page size"), checks.whole(offset, "offset"))
-            show = partial(self._document, pile, stage="abstract", viewer=viewer)
-            return [Pair(show(pile.work(low)), show(pile.work(high)), why) for low, high, why in found]
+            seen = self._seen(reviewer, "abstract")
+            found = grouping.doubts(self._db, *page)
+            shown = ((seen.documents(map(seen.pile.work, rows)), why) for *rows, why in found)
+            return [Pair(first, second, why) for (first, second), why in shown]
 
     def merged_records(self, id: str) -> list[Record]:
         """The records of a work as they were imported, the kept one first."""
@@ -36,11 +33,10 @@ class Duplicates(Documents):
             pile = self._pile()
             ours, theirs = _group(pile, id), _group(pile, other_id)
             if ours != theirs:
-                said = self._db.all("SELECT low, high FROM pairs WHERE verdict = 'apart'")
-                inside = {*ours, *theirs}
-                pairs = [(ours[0], theirs[0]), *(pair for pair in said if inside.issuperset(pair))]
+                overruled = filter({*ours, *theirs}.issuperset, grouping.said(self._db, "apart"))
+                pairs = [(ours[0], theirs[0]), *overruled]
                 grouping.store(self._db, "same", ((a, b, BY_HAND) for a, b in pairs))
-                grouping.regroup(self._db, pile.shelf, self.task)
+                grouping.regroup(self._db, self.task)
 
     def keep_apart(self, id: str, other_id: str) -> None:
         """Two works are not the same. They are not asked about again."""
@@ -50,7 +46,7 @@ class Duplicates(Documents):
             if ours == theirs:
                 raise InputError(f"{id} and {other_id} are one work now. Unmerge one of them.")
             grouping.store(self._db, "apart", [(ours[0], theirs[0], BY_HAND)])
-            grouping.regroup(self._db, pile.shelf, self.task)
+            grouping.regroup(self._db, self.task)
 
     def unmerge(self, id: str) -> None:
         """Take a record out of its work. It takes along the decisions that were made on it."""
@@ -62,8 +58,8 @@ class Duplicates(Documents):
                 raise InputError(f"The record {id} has not been merged with any other.")
             grouping.store(self._db, "apart", ((row, other, BY_HAND) for other in others))
             grouping.join(self._db, others, BY_HAND)
-            grouping.regroup(self._db, pile.shelf, self.task)
+            grouping.regroup(self._db, self.task)
 
 
 def _group(pile: Pile, id: str) -> list[int]:
-    return pile.members(pile.work(pile.shelf.find(id)))
+    return pile.members(pile.find(id))

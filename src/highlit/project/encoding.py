@@ -8,8 +8,9 @@ from highlit.errors import InputError
 from highlit.project import machine
 from highlit.project.answers import EncoderStatus
 from highlit.project.base import Base
-from highlit.project.pile import Pile
-from highlit.project.setup import Setup, store_settings
+from highlit.project.stored.pile import Pile
+from highlit.project.stored.setup import Setup, store_settings
+from highlit.project.viewpoint import Viewpoint
 from highlit.records import Progress
 from highlit.text.choice import resolve
 from highlit.text.corpus import Mapper
@@ -40,7 +41,7 @@ class Encoding(Base):
         `mapper` spreads the work, as over a cluster.
         """
         setup, pile = self._state()
-        machine.confirm({"encoder": setup.settings.encoder})
+        machine.trust(setup.settings.encoder)
         self._encode(self._new_job(setup, pile), setup, pile, progress, mapper)
 
     def prepare_in_background(self, *, asked: bool = False) -> None:
@@ -51,12 +52,11 @@ class Encoding(Base):
         with self._lock:
             self._follows_changes = True
             setup, pile = self._state()
-            named = {"encoder": setup.settings.encoder}
             if asked:
-                machine.confirm(named)
+                machine.trust(setup.settings.encoder)
             job = self._current_job(setup, pile)
             wanted = not job or (asked and job.status.state == "failed")
-            if wanted and len(pile.shelf) and not machine.unconfirmed(named):
+            if wanted and len(pile.shelf) and machine.trusts(setup.settings.encoder):
                 job = self._new_job(setup, pile)
                 threading.Thread(target=self._encode_quietly, args=(job, setup, pile), daemon=True).start()
 
@@ -69,7 +69,7 @@ class Encoding(Base):
             return job.status
         if name := self._encoder_in_use(setup, pile):
             return EncoderStatus("ready", name, total, total)
-        if machine.unconfirmed({"encoder": encoder}):
+        if not machine.trusts(encoder):
             message = f"This project names the encoder {encoder!r}. Prepare the project to fetch and use it."
             return EncoderStatus("unconfirmed", total=total, message=message)
         return EncoderStatus("unprepared", total=total)
@@ -93,9 +93,7 @@ class Encoding(Base):
         setup, pile = self._state()
         if self._follows_changes:
             self.prepare_in_background()
-        elif (
-            wait and setup.settings.prepared and not machine.unconfirmed({"encoder": setup.settings.encoder})
-        ):
+        elif wait and setup.settings.prepared and machine.trusts(setup.settings.encoder):
             with suppress(InputError):
                 self._encode(self._new_job(setup, pile), setup, pile, progress)
 
@@ -149,9 +147,10 @@ class Encoding(Base):
         """The decided records, then in screening those that would be read first."""
         import numpy as np
 
-        with pile.view("abstract", None) as view:
+        seen = Viewpoint(setup, pile, "abstract", None)
+        with seen.view() as view:
             order = [pile.shelf.position(work) for work in view.outcomes]
         if setup.settings.task == "screen" and (order or setup.keywords(None) or setup.settings.criteria):
-            with self._models().loop(setup, pile, None) as loop:
+            with self._models().loop(seen) as loop:
                 order += loop.choose(np.arange(len(pile.shelf)), min(len(pile.shelf), LIKELIEST)).tolist()
         return order

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from highlit.errors import InputError
-from highlit.project import checks, documents
+from highlit.project import checks
 from highlit.project.answers import Prediction, Stage
 from highlit.project.base import Base
-from highlit.project.copies import is_earlier_copy
-from highlit.project.filters import Decision, matcher
-from highlit.project.pile import Pile
-from highlit.project.setup import Setup
-from highlit.project.shelf import BATCH
-from highlit.project.voting import UNDECIDED, Outcome
+from highlit.project.rules import voting
+from highlit.project.rules.voting import UNDECIDED, Outcome
+from highlit.project.stored.copies import is_earlier_copy
+from highlit.project.stored.pile import Pile
+from highlit.project.stored.shelf import BATCH
+from highlit.project.viewpoint import Decision, Viewpoint, filled
 from highlit.records import RELEVANT, Progress, Record, Result
 
 Row = tuple[int, Record, Outcome, tuple[str, ...]]
@@ -42,13 +42,13 @@ class Exporting(Base):
         progress: Progress | None = None,
     ) -> Iterator[Result]:
         """Each work in screening, each input row in classification, in import order, with settled labels."""
-        setup, pile = self._state()
-        stage, wanted = setup.stage(stage), matcher(setup, decision)
-        outcomes, abstracts = _outcomes(pile, stage), _outcomes(pile, "abstract")
-        rows = _works(pile, abstracts) if setup.settings.task == "screen" else _input_rows(pile, abstracts)
-        if stage == "full_text":
-            rows = (_after_full_text(*row, outcomes) for row in rows)
-        predicted = self._predicted(setup, pile) if predictions else None
+        seen = self._seen(stage=stage)
+        pile, wanted, abstracts = seen.pile, seen.matcher(decision), _outcomes(seen.pile, "abstract")
+        rows = _works(pile, abstracts) if self.task == "screen" else _input_rows(pile, abstracts)
+        if seen.stage == "full_text":
+            full_texts = _outcomes(pile, "full_text")
+            rows = (_after_full_text(*row, full_texts) for row in rows)
+        predicted = self._predicted(seen) if predictions else None
 
         def stream() -> Iterator[Result]:
             for row, record, outcome, merged_ids in rows:
@@ -85,16 +85,17 @@ class Exporting(Base):
             raise InputError(f"{target} is the project itself. Choose another name.")
         return target
 
-    def _predicted(self, setup: Setup, pile: Pile) -> Callable[[int], Prediction] | None:
+    def _predicted(self, seen: Viewpoint) -> Callable[[int], Prediction] | None:
         """None where the model has had nothing to learn from."""
+        setup, pile = seen.setup, seen.pile
         with pile.view("abstract", None) as view:
             taught = view.states["decided"] or setup.keywords(None) or setup.settings.criteria
         enough = len(setup.classes) >= (1 if setup.settings.multilabel else 2)
         if not (len(pile.shelf) and enough and (taught or setup.settings.task == "classify")):
             return None
-        from highlit.project import models
+        from highlit.project.learning import models
 
-        with self._models().loop(setup, pile, None) as loop:
+        with self._models().loop(seen) as loop:
             probabilities, lesson = loop.probabilities(), loop.lesson
 
         @lru_cache(maxsize=1)
@@ -116,8 +117,8 @@ def _result(pile: Pile, row: int, record: Record, outcome: Outcome, merged_ids: 
     return Result(
         replace(record, labels=outcome.labels, highlights=pile.highlights(outcome.marks, row)),
         reviewers=tuple(dict.fromkeys(line.reviewer for line in said if outcome.labels is not None)),
-        note=documents.notes(said),
-        reason=documents.reason(said),
+        note=voting.notes(said),
+        reason=voting.reason(said),
         merged_ids=merged_ids,
     )
 
@@ -128,12 +129,12 @@ def _works(pile: Pile, outcomes: Mapping[int, Outcome]) -> Iterator[Row]:
         others[work].append(row)
     for row, record in pile.shelf.walk():
         if row not in pile.merged:
-            records = [record, *map(pile.shelf.whole, others.get(row, ()))]
+            copies = [pile.shelf.whole(other) for other in others.get(row, ())]
             yield (
                 row,
-                documents.filled(records),
+                filled([record, *copies]),
                 outcomes.get(row, UNDECIDED),
-                tuple(r.id for r in records[1:]),
+                tuple(one.id for one in copies),
             )
 
 

@@ -9,14 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from highlit.errors import InputError
-from highlit.project import checks, grouping, lines
+from highlit.project import checks
 from highlit.project.answers import Import, Labels
-from highlit.project.database import now
 from highlit.project.encoding import Encoding
-from highlit.project.intake import Intake
-from highlit.project.lines import Line
-from highlit.project.setup import store_class, store_settings
-from highlit.project.shelf import Shelf
+from highlit.project.rules.line import Line
+from highlit.project.stored import grouping, log, removal
+from highlit.project.stored.database import now
+from highlit.project.stored.intake import Intake
+from highlit.project.stored.setup import store_class, store_settings
 from highlit.records import Progress
 
 IMPORTER = "imported"
@@ -70,18 +70,16 @@ class Importing(Encoding):
         """Remove an import, the last by default. What people decided on it stays in the log, unused."""
         with self._db.writing():
             shelf = self._pile().shelf
-            spans = {one.id: (one, span) for one, span in zip(shelf.imports, shelf.spans, strict=True)}
-            id = max(spans, default=None) if id is None else checks.whole(id, "import's number")
-            if id not in spans:
-                raise InputError("There is no import to undo." if id is None else f"There is no import {id}.")
-            summary, span = spans[id]
+            if id is None and not shelf.imports:
+                raise InputError("There is no import to undo.")
+            summary, span = shelf.imported(shelf.imports[-1].id if id is None else id)
             query = "SELECT count(DISTINCT row) FROM log WHERE row >= ? AND row < ? AND drawn != 'imported'"
             if not force and (read := self._db.one(query, span.start, span.stop)[0]):
                 raise InputError(
                     f"People have worked on {read:,} of the records of {summary.name}, and those decisions "
                     "would no longer count. Use force to undo the import all the same."
                 )
-            self._remove(id, span)
+            removal.remove(self._db, summary.id, span)
         self._keep_prepared(wait=False)
         return summary
 
@@ -95,7 +93,7 @@ class Importing(Encoding):
         if intake.digest in before.shelf.digests:
             raise _Repeated(before.shelf.imports[before.shelf.digests.index(intake.digest)])
         decisions = self._imported_lines(intake, name)
-        lines.append(self._db, self._setup().keys, decisions)
+        log.append(self._db, self._setup().keys, decisions)
         summary = Import(
             id=0,
             name=name,
@@ -108,14 +106,15 @@ class Importing(Encoding):
             highlights=sum(len(line.highlights) for line in decisions),
             duplicates=0,
             doubtful=0,
-            renamed_ids=intake.renamed_ids,
+            renamed_ids=len(intake.renamed),
             skipped=list(source.skipped),
         )
         summary = intake.register(summary, intake.digest)
         self._fix_lots(intake.digest)
         if deduplicate:
-            grouping.find_duplicates(self._db, Shelf(self._db), self.task, intake.first)
-            summary = self._count_duplicates(summary, len(before.merged), intake.first)
+            grouping.find_duplicates(self._db, self.task, intake.first, intake.renamed)
+            return self._count_duplicates(summary, len(before.merged), intake.first)
+        grouping.note_unmatched(self._db, intake.digest)
         return summary
 
     def _count_duplicates(self, summary: Import, before: int, first: int) -> Import:
@@ -170,34 +169,3 @@ class Importing(Encoding):
         setup = self._setup()
         several = setup.settings.multilabel
         return {said: setup.labels(labels) if labels or several else None for said, labels in meant.items()}
-
-    def _remove(self, id: int, span: range) -> None:
-        db, bounds = self._db, (span.start, span.stop - 1)
-        for rows in grouping.groups(db):
-            if any(row in span for row in rows):
-                grouping.join(db, [row for row in rows if row not in span], "found on import")
-        db.run("DELETE FROM pairs WHERE low BETWEEN ?1 AND ?2 OR high BETWEEN ?1 AND ?2", *bounds)
-        db.run("DELETE FROM log WHERE row BETWEEN ? AND ? AND drawn = 'imported'", *bounds)
-        for table in ("records", "offers", "attachments"):
-            db.run(f"DELETE FROM {table} WHERE row BETWEEN ? AND ?", *bounds)
-        db.run("INSERT INTO search (search) VALUES ('delete-all')")
-        db.run("UPDATE searchable SET up_to = 0")
-        db.run("UPDATE imports SET undone = 1 WHERE id = ?", id)
-        grouping.regroup(db, Shelf(db), self.task)
-        self._forget_inferences()
-
-    def _forget_inferences(self) -> None:
-        """Take back the classes, and the several classes a document, that only undone imports called for."""
-        db, setup = self._db, self._setup()
-        left = lines.read(db, {}, "row IN (SELECT row FROM records)")
-        used = {key for line in left for key in line.labels or ()}
-        used |= {one.label or "" for line in left for one in line.highlights}
-        used |= {key for (key,) in db.all("SELECT label FROM keywords WHERE NOT removed")}
-        used |= {key for key, name in setup.names.items() if name in setup.descriptions}
-        adopted = setup.stored.get("adopted", ())
-        db.run_many("DELETE FROM classes WHERE key = ?", [(key,) for key in adopted if key not in used])
-        store_settings(db, adopted=[key for key in adopted if key in used])
-        several = any(line.labels is not None and len(line.labels) != 1 for line in left)
-        if "multilabel" in setup.stored["inferred"] and not several:
-            store_settings(db, multilabel=False)
-        db.changed("pile")

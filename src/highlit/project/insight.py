@@ -1,15 +1,14 @@
 """What the model thinks. In blind voting each reviewer has a model of their own."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from highlit.errors import InputError
 from highlit.project import checks
 from highlit.project.answers import Mistake, Prediction
-from highlit.project.documents import Documents
-from highlit.project.pile import Pile
-from highlit.project.setup import Setup
+from highlit.project.base import Base
+from highlit.project.viewpoint import Viewpoint
 from highlit.records import Evidence
 
 if TYPE_CHECKING:
@@ -17,50 +16,50 @@ if TYPE_CHECKING:
     from highlit.learn.loop import Loop
 
 
-class Insight(Documents):
+class Insight(Base):
     def predict(self, ids: str | Iterable[str], *, reviewer: str | None = None) -> list[Prediction]:
-        from highlit.project import models
+        from highlit.project.learning import arrays, models
 
-        setup, pile, works = self._works(ids)
+        seen, works = self._works(ids, reviewer)
         if not works:
             return []
-        with self._loop(setup, pile, reviewer) as loop:
-            return models.predictions(loop.lesson, loop.probabilities(models.positions(pile, works)))
+        with self._loop(seen) as loop:
+            return models.predictions(loop.lesson, loop.probabilities(arrays.positions(seen.pile, works)))
 
     def explain(self, id: str, *, reviewer: str | None = None) -> list[Evidence]:
         """The spans that drive a document's prediction, strongest first: the suggested highlights."""
-        setup, pile, (work,) = self._works([id])
-        with self._loop(setup, pile, reviewer) as loop:
-            return loop.explain(pile.shelf.position(work))
+        seen, (work,) = self._works([id], reviewer)
+        with self._loop(seen) as loop:
+            return loop.explain(seen.pile.shelf.position(work))
 
     def mistakes(self, count: int = 20, *, reviewer: str | None = None) -> list[Mistake]:
         """Decisions that a model which was not taught them disagrees with, most strongly first."""
-        from highlit.project import models
-        from highlit.project.second_opinion import disagreements
+        from highlit.project.learning import models
+        from highlit.project.learning.second_opinion import disagreements
 
-        count, (setup, pile) = checks.whole(count, "number of documents"), self._state()
-        if not len(pile.shelf):
+        count, seen = checks.whole(count, "number of documents"), self._seen(reviewer, "abstract")
+        if not len(seen.pile.shelf):
             return []
-        with self._loop(setup, pile, reviewer) as loop:
+        with self._loop(seen) as loop:
             corpus, lesson, seed = loop.corpus, loop.lesson, loop.seed
         positions, probabilities = disagreements(corpus, lesson, seed, count)
-        documents = self._documents(pile, map(pile.shelf.row, positions), "abstract", setup.viewer(reviewer))
+        documents = seen.documents(map(seen.pile.shelf.row, positions))
         return list(map(Mistake, documents, models.predictions(lesson, probabilities)))
 
     def top_words(
         self, count: int = 10, *, reviewer: str | None = None
     ) -> dict[str, list[tuple[str, float]]]:
         """For each class, the words that the model relies on most, with their weights."""
-        with self._loop(*self._state(), reviewer) as loop:
+        with self._loop(self._seen(reviewer)) as loop:
             return loop.top_words(checks.whole(count, "number of words", 1))
 
     def suggest_keywords(self, count: int = 10, *, reviewer: str | None = None) -> dict[str, list[str]]:
-        with self._loop(*self._state(), reviewer) as loop:
+        with self._loop(self._seen(reviewer)) as loop:
             return loop.suggest_keywords(checks.whole(count, "number of words", 1))
 
     def topics(self, count: int = 10, *, reviewer: str | None = None) -> list[list[str]]:
         """The leading words of each topic, if the method finds topics."""
-        with self._loop(*self._state(), reviewer) as loop:
+        with self._loop(self._seen(reviewer)) as loop:
             return loop.topics(checks.whole(count, "number of words", 1))
 
     def classifier(self, *, reviewer: str | None = None) -> "Classifier":
@@ -69,12 +68,10 @@ class Insight(Documents):
 
         if not self.classes:
             raise InputError("This project has no classes yet, so it has no model.")
-        with self._loop(*self._state(), reviewer) as loop:
+        with self._loop(self._seen(reviewer)) as loop:
             return Classifier.from_loop(loop)
 
-    @contextmanager
-    def _loop(self, setup: Setup, pile: Pile, reviewer: str | None) -> Iterator["Loop"]:
-        if not len(pile.shelf):
+    def _loop(self, seen: Viewpoint) -> AbstractContextManager["Loop"]:
+        if not len(seen.pile.shelf):
             raise InputError("This project has no records yet, so it has no model.")
-        with self._models().loop(setup, pile, setup.viewer(reviewer)) as loop:
-            yield loop
+        return self._models().loop(seen)

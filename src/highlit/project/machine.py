@@ -20,20 +20,20 @@ def knows(*fact: str) -> bool:
     return _mark(fact).exists()
 
 
-def confirm(settings: Mapping[str, Any]) -> None:
+def trust(*places: str) -> None:
     """The user has named these models and files themselves."""
-    for name in _named(settings):
-        remember("named", name)
+    for place in places:
+        if not trusts(place):
+            remember("named", place)
 
 
-def unconfirmed(settings: Mapping[str, Any]) -> list[str]:
-    return [name for name in _named(settings) if not knows("named", name)]
+def trusts(place: str) -> bool:
+    """Whether highlit may fetch or read it without being asked."""
+    return place in ("auto", "none", "static") or knows("named", place)
 
 
-def _named(settings: Mapping[str, Any]) -> list[str]:
-    """The values that could make highlit fetch or read something."""
-    values = [settings.get("encoder"), *map(settings.get("options", {}).get, PLACES)]
-    return [str(value) for value in values if value not in (None, "auto", "none", "static")]
+def places(options: Mapping[str, Any]) -> list[str]:
+    return [str(options[name]) for name in PLACES if options.get(name) is not None]
 
 
 def _mark(fact: tuple[str, ...]) -> Path:

@@ -12,22 +12,23 @@ from typing import Any, Self, get_args
 from highlit.errors import InputError, pick
 from highlit.project import checks
 from highlit.project.answers import Merged
-from highlit.project.copies import Join
-from highlit.project.database import Database
+from highlit.project.deciding import Deciding
 from highlit.project.duplicates import Duplicates
 from highlit.project.exporting import Exporting
 from highlit.project.importing import Importing
-from highlit.project.lines import new_uid
-from highlit.project.offering import Offering
+from highlit.project.reading import Reading
 from highlit.project.reporting import Reporting
+from highlit.project.rules.line import new_uid
 from highlit.project.searching import Searching
-from highlit.project.setup import store_class, store_settings
+from highlit.project.stored.copies import Join
+from highlit.project.stored.database import Database
+from highlit.project.stored.setup import store_class, store_settings
 from highlit.project.teaching import Teaching
 from highlit.project.teamwork import Teamwork
 from highlit.records import SCREENING_CLASSES, Task
 
 
-class Project(Teaching, Importing, Offering, Searching, Duplicates, Teamwork, Reporting, Exporting):
+class Project(Teaching, Importing, Reading, Deciding, Searching, Duplicates, Teamwork, Reporting, Exporting):
     """Records, decisions and settings in one SQLite file, and the model that learns from them.
 
     Threads may share a Project, and processes a file. Bad input raises InputError and changes nothing.

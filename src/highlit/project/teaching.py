@@ -7,10 +7,12 @@ from functools import partial
 from typing import Any
 
 from highlit.errors import InputError, pick
-from highlit.project import checks, machine, voting
-from highlit.project.database import now
+from highlit.project import checks, machine
+from highlit.project.answers import STAGES
 from highlit.project.encoding import Encoding
-from highlit.project.setup import Settings, Setup, store_class, store_settings
+from highlit.project.rules import voting
+from highlit.project.stored.database import now
+from highlit.project.stored.setup import Settings, Setup, store_class, store_settings
 from highlit.records import Keyword
 
 MAX_VOTES = 100
@@ -42,7 +44,8 @@ class Teaching(Encoding):
     def configure(self, *, reviewer: str | None = None, **changes: Any) -> Settings:
         """Change settings, all of them or none. A new method starts from its own default options.
 
-        Fewer votes are refused if that would show an open vote of anyone but `reviewer`.
+        `votes` is for the stage under way, and for any later one that has not been given its own. Fewer are
+        refused if that would show an open vote of anyone but `reviewer`.
         """
         changes = {name: pick(_CHECKS, name, "setting")(value) for name, value in changes.items()}
         with self._db.writing():
@@ -55,11 +58,11 @@ class Teaching(Encoding):
                 _check_learner(after)
             if after.multilabel != before.multilabel:
                 self._check_multilabel(after.multilabel)
-            if after.votes != before.votes:
+            if changes.pop("votes", before.votes) != before.votes:
                 self._change_votes(setup, after.votes, reviewer)
             inferred = [part for part in setup.stored["inferred"] if part not in changes]
             store_settings(self._db, **changes, inferred=inferred)
-            machine.confirm(changes)
+            machine.trust(changes.get("encoder", "none"), *machine.places(changes.get("options", {})))
         self._keep_prepared(wait=False)
         return after
 
@@ -86,8 +89,7 @@ class Teaching(Encoding):
             self._db.changed("setup")
 
     def keywords(self, reviewer: str | None = None) -> list[Keyword]:
-        setup = self._setup()
-        return list(setup.keywords(setup.viewer(reviewer)))
+        return list(self._setup().keywords(reviewer))
 
     def add_keywords(self, label: str, words: str | Iterable[str], *, reviewer: str | None = None) -> None:
         """Words or phrases that speak for a class. In blind voting, a named reviewer's stay private."""
@@ -102,12 +104,12 @@ class Teaching(Encoding):
 
     def remove_keywords(self, words: str | Iterable[str], *, reviewer: str | None = None) -> None:
         with self._db.writing():
-            own = self._setup().viewer(reviewer)
+            setup = self._setup()
             for word in _phrases(words):
                 found = self._db.one(
                     """SELECT rowid FROM keywords WHERE folded = ?1 AND NOT removed
                        AND (reviewer IN ('', ?2) OR ?3) ORDER BY reviewer DESC""",
-                    *(word.casefold(), own, not self._setup().blind),
+                    *(word.casefold(), setup.owner(reviewer), setup.settings.votes == 1),
                 )
                 if not found:
                     raise InputError(f"{word!r} is not a keyword.")
@@ -115,18 +117,23 @@ class Teaching(Encoding):
             self._db.changed("setup")
 
     def _store_keywords(self, words: Any, key: str | None, reviewer: str | None) -> None:
-        owner = self._setup().viewer(reviewer) or ""
+        owner = self._setup().owner(reviewer)
         rows = [(word.casefold(), owner, word, key, now()) for word in _phrases(words)]
         self._db.run_many("REPLACE INTO keywords VALUES (?, ?, ?, ?, 0, ?)", rows)
         self._db.changed("setup")
 
     def _change_votes(self, setup: Setup, votes: int, reviewer: str | None) -> None:
-        pile = self._pile()
-        eras = dict(setup.stored.get("eras", ())) | {pile.votes: pile.catch_up()}
-        closing = (live for live in pile.all_live() if voting.closed(live, votes))
+        stage, stored = setup.settings.stage, setup.stored
+        both = stage == "abstract" and "full_text_votes" not in stored
+        pile, prefix = self._pile(), "full_text_" if stage == "full_text" else ""
+        eras = dict(stored.get(f"{prefix}eras", stored.get("eras", ()))) | {
+            pile.votes[stage]: pile.catch_up()
+        }
+        works = (live for at in (STAGES if both else [stage]) for live in pile.all_live(at))
+        closing = (live for live in works if voting.closed(live, votes))
         if bared := sum(bool(voting.secret_voters(live, eras) - {reviewer}) for live in closing):
             raise InputError(f"Fewer votes would lay bare the open ones. Records still waiting: {bared:,}.")
-        store_settings(self._db, eras=list(eras.items()))
+        store_settings(self._db, **{f"{prefix}votes": votes, f"{prefix}eras": list(eras.items())})
         self._db.changed("pile")
 
     def _check_multilabel(self, wanted: bool) -> None:

@@ -1,40 +1,40 @@
 """Conflicts, agreement, and the second round on full texts."""
 
 from highlit.errors import InputError
-from highlit.project import agreement, checks, voting
-from highlit.project.answers import Agreement, Document, Stage
-from highlit.project.database import now
-from highlit.project.documents import ATTACHED, Documents
-from highlit.project.setup import store_settings
+from highlit.project import checks
+from highlit.project.answers import STAGES, Agreement, Document, Stage
+from highlit.project.base import Base
+from highlit.project.rules import agreement, voting
+from highlit.project.stored import attachments
+from highlit.project.stored.setup import store_settings
 
 MAX_PDF_BYTES = 100 * 10**6
 
 
-class Teamwork(Documents):
+class Teamwork(Base):
     def conflicts(self, *, reviewer: str | None = None, stage: Stage | None = None) -> list[Document]:
         """The documents whose votes differ. A reviewer gets those that they voted on."""
-        setup, pile = self._state()
-        stage, viewer = setup.stage(stage), setup.viewer(reviewer)
-        with pile.view(stage, None) as view:
-            works = [
-                work
-                for work, outcome in view.outcomes.items()
-                if outcome.state == "conflict" and viewer in {None, *voting.voters(pile.live(work, stage))}
-            ]
-        return self._documents(pile, sorted(works), stage, viewer)
+        seen = self._seen(reviewer, stage)
+        with seen.settled() as view:
+            voters = {
+                work: voting.voters(seen.pile.live(work, seen.stage)) for work in view.works["conflict"]
+            }
+        return seen.documents(work for work in sorted(voters) if seen.viewer in {None, *voters[work]})
 
     def voters(self) -> set[str]:
         """The people who have a vote that stands, at either stage."""
-        return {name for live in self._pile().all_live() for name in voting.voters(live)}
+        return {
+            name for stage in STAGES for live in self._pile().all_live(stage) for name in voting.voters(live)
+        }
 
     def agreement(self, *, stage: Stage | None = None) -> Agreement | None:
         """Over the documents that have all their votes. None if there are none."""
-        pile, stage = self._pile(), self._setup().stage(stage)
-        if pile.votes == 1:
+        seen = self._seen(stage=stage)
+        if not seen.blind:
             return None
-        with pile.view(stage, None) as view:
-            closed = [work for work in view.outcomes if voting.closed(pile.live(work, stage), pile.votes)]
-            votes = [agreement.blind_votes(pile.history(work, stage), pile.votes) for work in closed]
+        with seen.settled() as view:
+            histories = [seen.pile.history(work, seen.stage) for work in view.outcomes]
+            votes = [agreement.blind_votes(history, seen.votes) for history in histories]
         return agreement.measure([own for own in votes if own])
 
     def start_full_text(self) -> None:
@@ -64,23 +64,20 @@ class Teamwork(Documents):
             _check_pdf(pdf)
         if url and not checks.is_web_link(url):
             raise InputError(f"A link starts with https:// or http:// and has no spaces, unlike {url!r:.80}.")
-        self._store_attachment(id, name, url, pdf)
+        with self._db.writing():
+            attachments.store(self._db, self._pile().shelf.find(id), name, url, pdf)
 
     def detach(self, id: str) -> None:
-        self._store_attachment(id, "", "", None)
+        with self._db.writing():
+            attachments.store(self._db, self._pile().shelf.find(id))
 
     def pdf(self, id: str) -> bytes:
         with self._db.reading():
             pile = self._pile()
-            found = self._db.one(f"SELECT pdf {ATTACHED}", str(pile.members(pile.work(pile.shelf.find(id)))))
-        if not found or found[0] is None:
+            content = attachments.pdf(self._db, pile.members(pile.find(id)))
+        if content is None:
             raise InputError(f"No PDF is attached to the record {id}.")
-        return bytes(found[0])
-
-    def _store_attachment(self, id: str, name: str, url: str, pdf: bytes | None) -> None:
-        with self._db.writing():
-            row = self._pile().shelf.find(id)
-            self._db.run("REPLACE INTO attachments VALUES (?, ?, ?, ?, ?)", row, name, url, now(), pdf)
+        return content
 
 
 def _check_pdf(pdf: bytes) -> None:

@@ -1,5 +1,10 @@
 """The tables of a project file. A new format is one more entry in MIGRATIONS; old entries never change."""
 
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import chain
+
 APPLICATION_ID = int.from_bytes(b"hlit", "big")
 
 _FORMAT_1 = (
@@ -55,3 +60,19 @@ _FORMAT_1 = (
 
 MIGRATIONS: list[tuple[str, ...]] = [_FORMAT_1]
 """The statements that turn format n into format n + 1. They all run in one transaction."""
+
+# How SQLite words the search index's own tables varies with its version.
+PARTS = "SELECT type, name, CASE WHEN name GLOB 'search_*' THEN '' ELSE sql END FROM sqlite_master"
+
+
+def alteration(parts: Sequence[tuple[str, str, str]], version: int) -> str:
+    """A part that is not as that format makes it, if any. People may add tables, views and indexes.
+
+    A trigger, or a view in a table's place, is a stranger's SQL: it could drop decisions or never end.
+    """
+    with closing(sqlite3.connect(":memory:")) as blank:
+        for statement in chain(*MIGRATIONS[:version]):
+            blank.execute(statement)
+        made = set(blank.execute(PARTS))
+    odd = (made - {*parts}) | ({part for part in parts if part[0] == "trigger"} - made)
+    return min((f"{kind} {name!r:.60}" for kind, name, _ in odd), default="")

@@ -2,8 +2,8 @@
 
 import re
 
-from highlit.project.database import Database
-from highlit.project.shelf import Shelf
+from highlit.project.stored.database import Database
+from highlit.project.stored.shelf import Shelf
 from highlit.records import Record
 
 BATCH = 100
@@ -25,6 +25,11 @@ def update(db: Database, shelf: Shelf) -> None:
             if _indexed(db) == start:
                 db.run_many("INSERT INTO search (rowid, title, text, about) VALUES (?, ?, ?, ?)", rows)
                 db.run("UPDATE searchable SET up_to = ?", stop)
+
+
+def clear(db: Database) -> None:
+    db.run("INSERT INTO search (search) VALUES ('delete-all')")
+    db.run("UPDATE searchable SET up_to = 0")
 
 
 def matches(db: Database, text: str) -> list[int]:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 
-from highlit.project import voting
 from highlit.project.answers import Agreement
-from highlit.project.lines import Line
+from highlit.project.rules import voting
+from highlit.project.rules.line import Line
 
 Votes = Mapping[str, Hashable]
 """Each reviewer's answer on one document."""
@@ -14,6 +14,8 @@ Votes = Mapping[str, Hashable]
 
 def blind_votes(history: Sequence[Line], needed: int) -> Votes:
     """The votes as they stood when the last was cast. Changes made after that were not blind."""
+    if not voting.closed(voting.standing(history), needed):
+        return {}
     void = voting.undone(history)
     votes: dict[str, Hashable] = {}
     for line in history:

@@ -1,4 +1,4 @@
-"""What the lines about one work, at one stage, add up to. Nothing here touches the file.
+"""What the lines about one work, at one stage, add up to.
 
 A line names the lines that it overrules, so the result does not depend on the order in which copies of a
 project, or duplicates of a record, were joined: decisions made unaware of each other both stand.
@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from highlit.project.answers import Action, Labels, State
-from highlit.project.lines import Line
+from highlit.project.rules.line import Line
 
 VOTES: tuple[Action, ...] = ("label", "maybe")
 RULINGS: tuple[Action, ...] = ("resolve", "not_retrieved")
@@ -107,10 +107,11 @@ def _personal(live: Sequence[Line], needed: int, viewer: str | None) -> Outcome:
     return _skipped(own) if shared.state in ("undecided", "waiting") else shared
 
 
-def visible(lines: Sequence[Line], live: Sequence[Line], needed: int, viewer: str | None) -> list[Line]:
+def visible(lines: Sequence[Line], needed: int, viewer: str | None) -> list[Line]:
     """Those of the lines that blind voting lets the viewer see."""
     if needed == 1:
         return list(lines)
+    live = standing(lines)
     if closed(live, needed) and (viewer in {None, *voters(live)} or settle(live, needed).state == "decided"):
         return list(lines)
     return [
@@ -130,6 +131,15 @@ def overruled_by(live: Sequence[Line], needed: int, action: Action, reviewer: st
         return own or needed == 1 or line.action == "not_retrieved" or (action == "unlabel" and line.imported)
 
     return tuple(line.uid for line in live if line.action != "highlight" and replaced(line))
+
+
+def notes(said: Sequence[Line]) -> str:
+    return "\n".join(dict.fromkeys(line.note for line in said if line.note))
+
+
+def reason(said: Sequence[Line]) -> str:
+    """The last one given, which is the resolution's if there is one."""
+    return next((line.reason for line in reversed(said) if line.reason), "")
 
 
 def _ruled(rulings: Sequence[Line], votes: Sequence[Line]) -> Outcome:

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from highlit.project.answers import State
-from highlit.project.shelf import Shelf
-from highlit.project.voting import UNDECIDED, Outcome
+from highlit.project.rules.voting import UNDECIDED, Outcome
+from highlit.project.stored.shelf import Shelf
 from highlit.records import RELEVANT
 
 # One byte a record, which NumPy can read without a copy.
@@ -13,13 +13,16 @@ _CODES: dict[State, int] = {"undecided": UNREAD, "skipped": SKIPPED, "not_retrie
 
 
 class View:
-    """`outcomes` leaves out the works that nobody has touched. `changed` lists works as they change."""
+    """`outcomes` leaves out the works that nobody has touched. `changed` lists works as they change.
+
+    `works` holds those in the few states that call for somebody's attention.
+    """
 
     def __init__(self, shelf: Shelf, *, everything: bool) -> None:
         self._shelf = shelf
         self.codes = bytearray([UNREAD if everything else ABSENT]) * len(shelf)
         self.outcomes: dict[int, Outcome] = {}
-        self.skipped: set[int] = set()
+        self.works: dict[State, set[int]] = {"skipped": set(), "waiting": set(), "conflict": set()}
         self.changed: list[int] = []
         self.states: Counter[State] = Counter({"undecided": len(shelf) if everything else 0})
         self.classes: Counter[str] = Counter()
@@ -32,19 +35,18 @@ class View:
         if outcome == before:
             return
         if before:
-            self._count(before, -1)
+            self._count(work, before, -1)
+        if outcome:
+            self._count(work, outcome, 1)
         self.outcomes.pop(work, None)
-        self.skipped.discard(work)
+        if outcome and outcome != UNDECIDED:
+            self.outcomes[work] = outcome
         self.codes[position] = _code(outcome)
         self.changed.append(work)
-        if outcome:
-            self._count(outcome, 1)
-            if outcome != UNDECIDED:
-                self.outcomes[work] = outcome
-            if outcome.state == "skipped":
-                self.skipped.add(work)
 
-    def _count(self, outcome: Outcome, sign: int) -> None:
+    def _count(self, work: int, outcome: Outcome, sign: int) -> None:
+        if outcome.state in self.works:
+            self.works[outcome.state] ^= {work}
         self.states[outcome.state] += sign
         self.highlights += sign * sum(len(line.highlights) for line in outcome.marks)
         for name in outcome.labels or ():

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 from highlit.errors import InputError, pick
 from highlit.project import checks
 from highlit.project.answers import Labels, Stage
-from highlit.project.database import Database
+from highlit.project.stored.database import Database
 from highlit.records import Keyword, Task
 
 ME = "me"
@@ -18,6 +18,8 @@ MAX_CLASSES = 1000
 
 @dataclass(frozen=True)
 class Settings:
+    """`votes` is that of the stage under way."""
+
     task: Task
     multilabel: bool = False
     criteria: str = ""
@@ -39,7 +41,12 @@ class Setup:
         self.stored = {name: json.loads(value) for name, value in db.all("SELECT name, value FROM settings")}
         known = {one.name: self.stored[one.name] for one in fields(Settings) if one.name in self.stored}
         known["reasons"] = tuple(known.get("reasons", ()))
-        self.settings = Settings(**known)
+        votes = known.get("votes", 1)
+        self.votes: dict[Stage, int] = {
+            "abstract": votes,
+            "full_text": self.stored.get("full_text_votes", votes),
+        }
+        self.settings = Settings(**known | {"votes": self.votes[known.get("stage", "abstract")]})
         classes = db.all("SELECT key, name, description FROM classes ORDER BY rowid")
         self.names: dict[str, str] = {key: name for key, name, _ in classes}
         self.keys: dict[str, str] = {name: key for key, name, _ in classes}
@@ -50,29 +57,17 @@ class Setup:
     def classes(self) -> Labels:
         return tuple(self.keys)
 
-    @property
-    def blind(self) -> bool:
-        return self.settings.votes > 1
+    def owner(self, reviewer: str | None) -> str:
+        """Whose keywords a reviewer adds and sees, besides the shared ones, which have no owner."""
+        return checks.name(reviewer, "reviewer") if self.settings.votes > 1 and reviewer is not None else ""
 
-    def keywords(self, viewer: str | None) -> tuple[Keyword, ...]:
-        seen = [row for row in self._keywords if not self.blind or row[0] in ("", viewer)]
+    def keywords(self, reviewer: str | None) -> tuple[Keyword, ...]:
+        owners = "", self.owner(reviewer)
+        seen = [row for row in self._keywords if self.settings.votes == 1 or row[0] in owners]
         # A reviewer's own word overrides the shared one.
         seen.sort(key=lambda row: bool(row[0]))
         by_word = {text.casefold(): Keyword(text, self.names.get(key)) for _, text, key in seen}
         return tuple(by_word.values())
-
-    def viewer(self, reviewer: str | None) -> str | None:
-        """Whose eyes a read is for. Without blind voting everybody sees the same."""
-        return checks.name(reviewer, "reviewer") if self.blind and reviewer is not None else None
-
-    def actor(self, reviewer: str | None, *, voting: bool = True) -> str:
-        if reviewer is None and self.blind and voting:
-            raise InputError(f"Each record gets {self.settings.votes} votes here, so name the reviewer.")
-        return ME if reviewer is None else checks.name(reviewer, "reviewer")
-
-    def stage(self, stage: str | None) -> Stage:
-        stages: dict[str, Stage] = {name: name for name in get_args(Stage)}
-        return self.settings.stage if stage is None else pick(stages, stage, "stage")
 
     def known(self, label: Any) -> str:
         if not self.classes:

@@ -8,14 +8,17 @@ from itertools import islice
 
 from highlit.errors import InputError
 from highlit.project.answers import Import, Labels
-from highlit.project.database import Database
-from highlit.project.shelf import BATCH, details
+from highlit.project.stored.database import Database
+from highlit.project.stored.shelf import BATCH, details
 from highlit.records import Highlight, Progress, Record
 from highlit.text.spans import locate
 
 
 class Intake:
-    """`digest` names the contents, whatever file they came in. `taught` holds labels and highlights."""
+    """`digest` names the contents, whatever file they came in. `taught` holds labels and highlights.
+
+    `renamed` gives, for each row whose id was taken, that id.
+    """
 
     def __init__(self, db: Database, first: int) -> None:
         from highlit.formats.limits import MAX_DOCUMENT_CHARS
@@ -24,7 +27,8 @@ class Intake:
         self._taken: set[str] = {id for (id,) in db.all("SELECT id FROM records")}
         self._hash = hashlib.sha256()
         self.first = first
-        self.count = self.missing_text = self.renamed_ids = 0
+        self.count = self.missing_text = 0
+        self.renamed: dict[int, str] = {}
         self.taught: list[tuple[int, Labels | None, tuple[Highlight, ...]]] = []
 
     @property
@@ -62,7 +66,7 @@ class Intake:
         if not id or id in self._taken:
             id = self._free_id(id, row)
             if record.id:
-                self.renamed_ids += 1
+                self.renamed[row] = record.id
                 extra = details(replace(record, fields={"original_id": record.id, **record.fields}))
         self._taken.add(id)
         return row, id, extra, title, text

@@ -2,18 +2,21 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterator
 from contextlib import contextmanager
-
-import numpy as np
+from dataclasses import replace
 
 from highlit.errors import InputError
 from highlit.learn.loop import Loop, decide
-from highlit.learn.protocol import Example, Floats, Lesson, Rows
+from highlit.learn.protocol import Example, Floats, Lesson
 from highlit.project import machine
 from highlit.project.answers import Prediction
-from highlit.project.pile import Pile
-from highlit.project.setup import Setup
+from highlit.project.rules.voting import UNDECIDED
+from highlit.project.stored.pile import Pile
+from highlit.project.stored.setup import Setup
+from highlit.project.stored.view import View
+from highlit.project.viewpoint import Viewpoint
 from highlit.text.corpus import Corpus
 
 MOST_LOOPS = 32
@@ -23,53 +26,64 @@ FRESH_SECONDS = 5
 
 
 class Tutor:
-    """Keeps one loop's lesson in step with the log, as one viewer sees it."""
+    """Keeps one loop's lesson in step with the log, as one viewer sees it. A change costs only itself."""
 
-    def __init__(self, loop: Loop, viewer: str | None) -> None:
+    def __init__(self, loop: Loop) -> None:
         self.loop = loop
-        self._viewer = viewer
         self._pile: Pile | None = None
-        self._examples: dict[int, tuple[int, Example]] = {}
-        self._changes = 0
+        self._examples = _Examples()
         self._taught: tuple[Setup, int, Lesson] | None = None
         self._fresh_until = 0.0
 
-    def teach(self, setup: Setup, pile: Pile, seq: int, *, crowded: bool) -> None:
+    def teach(self, seen: Viewpoint, seq: int, *, crowded: bool) -> None:
         """Teach the log at least up to `seq`, so that callers who queued up together share one refit."""
-        if pile is not self._pile:
-            self._pile, self._examples, self._changes, self._taught = pile, {}, 0, None
+        if seen.pile is not self._pile:
+            self._pile, self._examples, self._taught = seen.pile, _Examples(), None
         if crowded and time.monotonic() < self._fresh_until:
             seq = 0
-        if not self._taught or self._taught[0] is not setup or self._taught[1] < seq:
+        if not self._taught or self._taught[0] is not seen.setup or self._taught[1] < seq:
             self._fresh_until = time.monotonic() + FRESH_SECONDS
-            self._taught = setup, self._collect(setup, pile), self._lesson(setup)
+            with seen.view() as view:
+                self._examples.follow(seen, view)
+                self._taught = seen.setup, seen.pile.seq, _lesson(seen, tuple(self._examples.ordered))
         self.loop.teach(self._taught[2])
 
-    def _collect(self, setup: Setup, pile: Pile) -> int:
-        with pile.view("abstract", self._viewer) as view:
-            for work in set(view.changed[self._changes :]):
-                outcome = view.outcomes.get(work)
-                # A class may have been added since the caller read the setup.
-                if outcome and outcome.labels is not None and setup.keys.keys() >= {*outcome.labels}:
-                    example = Example(
-                        pile.shelf.position(work), outcome.labels, pile.highlights(outcome.marks, work)
-                    )
-                    self._examples[work] = outcome.basis[-1].seq, example
-                else:
-                    self._examples.pop(work, None)
-            self._changes = len(view.changed)
-            return pile.seq
 
-    def _lesson(self, setup: Setup) -> Lesson:
-        return Lesson(
-            task=setup.settings.task,
-            classes=setup.classes,
-            examples=tuple([example for _, example in sorted(self._examples.values())]),
-            keywords=setup.keywords(self._viewer),
-            criteria=setup.settings.criteria,
-            descriptions=setup.descriptions,
-            multilabel=setup.settings.multilabel,
-        )
+class _Examples:
+    """The labelled works of a view, in the order in which they were decided."""
+
+    def __init__(self) -> None:
+        self.ordered: list[Example] = []
+        self._seqs: list[int] = []
+        self._seq_of: dict[int, int] = {}
+        self._changes = 0
+
+    def follow(self, seen: Viewpoint, view: View) -> None:
+        for work in dict.fromkeys(view.changed[self._changes :]):
+            if work in self._seq_of:
+                place = bisect_left(self._seqs, self._seq_of.pop(work))
+                del self._seqs[place], self.ordered[place]
+            _, labels, basis, marks = view.outcomes.get(work, UNDECIDED)
+            # A class may have been added since the caller read the setup.
+            if labels is not None and seen.setup.keys.keys() >= {*labels}:
+                self._seq_of[work] = seq = basis[-1].seq
+                example = Example(seen.pile.shelf.position(work), labels, seen.pile.highlights(marks, work))
+                self.ordered.insert(place := bisect_left(self._seqs, seq), example)
+                self._seqs.insert(place, seq)
+        self._changes = len(view.changed)
+
+
+def _lesson(seen: Viewpoint, examples: tuple[Example, ...]) -> Lesson:
+    setup = seen.setup
+    return Lesson(
+        task=setup.settings.task,
+        classes=setup.classes,
+        examples=examples,
+        keywords=setup.keywords(seen.viewer),
+        criteria=setup.settings.criteria,
+        descriptions=setup.descriptions,
+        multilabel=setup.settings.multilabel,
+    )
 
 
 class Models:
@@ -104,28 +118,28 @@ class Models:
             return self._corpus[1]
 
     @contextmanager
-    def loop(self, setup: Setup, pile: Pile, viewer: str | None) -> Iterator[Loop]:
-        """A loop that knows every decision so far, crowds apart. One thread at a time has it."""
-        seq = pile.catch_up()
+    def loop(self, seen: Viewpoint) -> Iterator[Loop]:
+        """A loop that knows every decision on abstracts so far, crowds apart. One thread at a time has it."""
+        seen, seq = replace(seen, stage="abstract"), seen.pile.catch_up()
         self._queue.add(threading.get_ident())
         with self._turn:
             crowded = len(self._queue) >= CROWD
             self._queue.discard(threading.get_ident())
-            tutor = self._tutor(setup, self.corpus(setup, pile), viewer)
-            tutor.teach(setup, pile, seq, crowded=crowded)
+            tutor = self._tutor(seen.setup, self.corpus(seen.setup, seen.pile), seen.viewer)
+            tutor.teach(seen, seq, crowded=crowded)
             yield tutor.loop
 
     def _tutor(self, setup: Setup, corpus: Corpus, viewer: str | None) -> Tutor:
         settings = setup.settings
         recipe = corpus, settings.method, settings.query, settings.seed, settings.options
         if recipe != self._recipe:
-            if names := machine.unconfirmed({"options": settings.options}):
+            if names := [place for place in machine.places(settings.options) if not machine.trusts(place)]:
                 raise InputError(
                     f"This project's options name {names[0]!r}, which nobody has chosen on this machine. "
                     "If you trust it, save the options again in the settings."
                 )
             self._recipe, self._tutors = recipe, {}
-        tutor = self._tutors.pop(viewer, None) or Tutor(Loop(*recipe, background=self._background), viewer)
+        tutor = self._tutors.pop(viewer, None) or Tutor(Loop(*recipe, background=self._background))
         self._tutors[viewer] = tutor
         if len(self._tutors) > MOST_LOOPS:
             del self._tutors[next(iter(self._tutors))]
@@ -134,7 +148,7 @@ class Models:
 
 def _encoder(setup: Setup) -> str:
     """Some methods load the encoder themselves, so they must not hear of one that a stranger named."""
-    return "none" if machine.unconfirmed({"encoder": setup.settings.encoder}) else setup.settings.encoder
+    return setup.settings.encoder if machine.trusts(setup.settings.encoder) else "none"
 
 
 def predictions(lesson: Lesson, probabilities: Floats) -> list[Prediction]:
@@ -144,7 +158,3 @@ def predictions(lesson: Lesson, probabilities: Floats) -> list[Prediction]:
         Prediction(own, dict(zip(classes, shares, strict=True)))
         for own, shares in zip(labels, probabilities.tolist(), strict=True)
     ]
-
-
-def positions(pile: Pile, rows: Iterable[int]) -> Rows:
-    return np.array([pile.shelf.position(row) for row in rows], np.intp)

@@ -7,11 +7,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from highlit.errors import InputError
-from highlit.project import grouping, lines
-from highlit.project.database import Database
-from highlit.project.intake import Intake
-from highlit.project.setup import Setup, store_class, store_settings
-from highlit.project.shelf import Shelf
+from highlit.project.stored import grouping, log, offers
+from highlit.project.stored.database import Database
+from highlit.project.stored.intake import Intake
+from highlit.project.stored.setup import Setup, store_class, store_settings
+from highlit.project.stored.shelf import Shelf
 
 
 def is_earlier_copy(path: Path, ours: Database) -> bool:
@@ -32,9 +32,11 @@ class Join:
         self._setup, self._shelf = Setup(theirs), Shelf(theirs)
         self._shifts: dict[int, int] = {}
         self._keys: dict[str, str] = {}
+        self._to_match: list[Intake] = []
         self.records = self.decisions = self.keywords = 0
 
     def run(self) -> None:
+        diverged = not {*Shelf(self._ours).digests} <= {*self._shelf.digests}
         self._check()
         self._classes()
         self._imports()
@@ -43,13 +45,14 @@ class Join:
         self._attachments()
         self._reached()
         if self._pairs():
-            grouping.regroup(self._ours, Shelf(self._ours), self._setup.settings.task)
+            grouping.regroup(self._ours, self._setup.settings.task)
+        if diverged:
+            self._match_imports()
 
     def _check(self) -> None:
         ours, theirs = Setup(self._ours), self._setup
-        related = ours.stored["uid"] == theirs.stored["uid"] or {*Shelf(self._ours).digests} & {
-            *self._shelf.digests
-        }
+        shared = {*Shelf(self._ours).digests} & {*self._shelf.digests}
+        related = shared or ours.stored["uid"] == theirs.stored["uid"]
         if not related or ours.settings.task != theirs.settings.task:
             raise InputError(f"{self._theirs.path} is not a copy of this project: they share no import.")
         if theirs.settings.multilabel and not ours.settings.multilabel:
@@ -79,8 +82,18 @@ class Join:
                 intake.register(self._shelf.imports[number], digest)
                 firsts[digest] = intake.first
                 self.records += intake.count
+                if digest in self._setup.stored.get("unmatched", ()):
+                    grouping.note_unmatched(self._ours, digest)
+                else:
+                    self._to_match.append(intake)
             if (first := firsts[digest]) is not None:
                 self._shifts[number] = first - span.start
+
+    def _match_imports(self) -> None:
+        """Each copy has imports that the other lacked, so nobody has looked for duplicates between them."""
+        if self._to_match:
+            renamed = {row: id for intake in self._to_match for row, id in intake.renamed.items()}
+            grouping.find_duplicates(self._ours, self._setup.settings.task, self._to_match[0].first, renamed)
 
     def _row(self, row: int) -> int | None:
         shift = self._shifts.get(self._shelf.source(row)) if self._shelf.holds(row) else None
@@ -90,10 +103,10 @@ class Join:
         known = {uid for (uid,) in self._ours.all("SELECT uid FROM log")}
         new = [
             line._replace(row=row)
-            for line in lines.read(self._theirs, self._keys, "1 ORDER BY seq")
+            for line in log.read(self._theirs, self._keys, "1 ORDER BY seq")
             if line.uid not in known and (row := self._row(line.row)) is not None
         ]
-        lines.append(self._ours, {}, new)
+        log.append(self._ours, {}, new)
         self.decisions = len(new)
 
     def _keywords(self) -> None:
@@ -106,18 +119,15 @@ class Join:
 
     def _attachments(self) -> None:
         for theirs, time in self._theirs.all("SELECT row, time FROM attachments"):
-            if (row := self._row(theirs)) is not None and self._is_newer(
-                time, "attachments WHERE row = ?", row
-            ):
-                values = self._theirs.one(
-                    "SELECT name, url, time, pdf FROM attachments WHERE row = ?", theirs
-                )
+            row = self._row(theirs)
+            if row is not None and self._is_newer(time, "attachments WHERE row = ?", row):
+                values = self._theirs.one("SELECT * FROM attachments WHERE row = ?", theirs)[1:]
                 self._ours.run("REPLACE INTO attachments VALUES (?, ?, ?, ?, ?)", row, *values)
 
     def _reached(self) -> None:
         found = self._theirs.all("SELECT reader, row FROM reached ORDER BY seq")
-        rows = [(reader, row) for reader, theirs in found if (row := self._row(theirs)) is not None]
-        self._ours.run_many("INSERT OR IGNORE INTO reached (reader, row) VALUES (?, ?)", rows)
+        rows = ((reader, row) for reader, theirs in found if (row := self._row(theirs)) is not None)
+        offers.reach(self._ours, rows)
 
     def _pairs(self) -> bool:
         """The later word on a pair holds, but a doubt never overrules an answer."""

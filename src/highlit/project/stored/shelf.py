@@ -9,11 +9,13 @@ from itertools import accumulate
 from typing import Any, overload
 
 from highlit.errors import InputError
+from highlit.project import checks
 from highlit.project.answers import Import
-from highlit.project.database import Database
+from highlit.project.stored.database import AMONG, Database
 from highlit.records import Citation, Record
 
 BATCH = 2000
+_UNDONE = "An import was undone meanwhile. Try again."
 _UNCITED = Citation()
 _CITED = [part.name for part in fields(Citation)]
 
@@ -52,7 +54,7 @@ class Shelf(Sequence[Record]):
         first, last = self.row(wanted[0]), self.row(wanted[-1])
         found = self._db.all("SELECT id, title, text FROM records WHERE row BETWEEN ? AND ?", first, last)
         if len(found) != len(wanted):
-            raise InputError("An import was undone meanwhile. Try again.")
+            raise InputError(_UNDONE)
         return [Record(*values) for values in found]
 
     def __iter__(self) -> Iterator[Record]:
@@ -75,16 +77,28 @@ class Shelf(Sequence[Record]):
         number = self.source(row)
         return number >= 0 and row in self.spans[number]
 
+    def imported(self, id: Any) -> tuple[Import, range]:
+        """The import with this id, and its rows."""
+        id = checks.whole(id, "import's number")
+        for summary, span in zip(self.imports, self.spans, strict=True):
+            if summary.id == id:
+                return summary, span
+        raise InputError(f"There is no import {id}.")
+
     def find(self, id: Any) -> int:
         found = self._db.one("SELECT row FROM records WHERE id = ?", str(id))
         if found is None:
             raise InputError(f"No record has the id {str(id)!r:.80}.")
         return int(found[0])
 
+    def heads(self, rows: list[int]) -> dict[int, tuple[str, str]]:
+        found = self._db.all(f"SELECT row, id, title FROM records WHERE row {AMONG}", str(rows))
+        return {row: (id, title) for row, id, title in found}
+
     def whole(self, row: int) -> Record:
         found = self._db.one("SELECT id, details, title, text FROM records WHERE row = ?", row)
         if found is None:
-            raise InputError("An import was undone meanwhile. Try again.")
+            raise InputError(_UNDONE)
         return _unpack(*found)
 
     def walk(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, Record]]:
@@ -94,6 +108,22 @@ class Shelf(Sequence[Record]):
         for first in range(start, stop, BATCH):
             for row, *values in self._db.all(query, first, min(first + BATCH, stop)):
                 yield row, _unpack(*values)
+
+
+class WholeShelf(Sequence[Record]):
+    """The same records with their citations, read from the file whenever they are asked for."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+
+    def __len__(self) -> int:
+        return len(self._shelf)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._shelf.whole(self._shelf.row(position))
+
+    def __iter__(self) -> Iterator[Record]:
+        return (record for _, record in self._shelf.walk())
 
 
 def details(record: Record) -> str | None:

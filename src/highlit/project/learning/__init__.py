@@ -1,0 +1,1 @@
+"""The learners behind a project. These modules load NumPy, so they are imported on first use."""

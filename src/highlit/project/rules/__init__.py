@@ -1,0 +1,1 @@
+"""What votes and highlights add up to. Nothing here touches the file."""

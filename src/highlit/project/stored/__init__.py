@@ -1,0 +1,1 @@
+"""The SQLite file, and what is held in memory of it."""
