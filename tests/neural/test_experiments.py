@@ -59,7 +59,7 @@ def test_every_experiment_has_a_study(data, full):
 
 def test_grouped_folds_keep_duplicates_together(data):
     pile = Pile(Data(data).records("movies") * 2)
-    split = tweets._fold(True, pile, Protocol(), 3)
+    split = tweets._fold(pile, Protocol(), 3, grouped=True)
     assert not {row % 90 for row in split.test} & {row % 90 for row in split.pool}
 
 

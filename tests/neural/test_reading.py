@@ -30,7 +30,7 @@ def test_offsets_and_ids_describe_the_same_words(title, text, screening, struck)
 
 def test_screening_drops_stop_words_and_short_latin_ones():
     tokens = Reader(screening=True).tokens(Record(title="The ML of defects", text="火箭"))
-    assert [token.word for token in tokens] == ["defects", "火", "箭"]
+    assert [token.text for token in tokens] == ["defects", "火", "箭"]
 
 
 def test_a_very_long_text_is_read_up_to_the_limit():
@@ -46,7 +46,7 @@ def test_marks_come_from_highlights_and_whole_keywords_of_the_document_s_own_cla
     keywords = (Keyword("FAULT  prediction", "a"), Keyword("says", "b"), Keyword("in", "a"))
     lesson = Lesson("classify", ("a", "b"), (Example(0, ("a",), spans),), keywords)
     (marks,) = Taught(Corpus([record]), lesson, Reader()).marks
-    assert [t.word for t, m in zip(Reader().tokens(record), marks, strict=True) if m] == [
+    assert [t.text for t, m in zip(Reader().tokens(record), marks, strict=True) if m] == [
         "fault",
         "prediction",
         "in",

@@ -22,9 +22,8 @@ def cnn_loss(net: cnn.KimCNN, batch: Batch, label: Tensor, noise: Noise | None) 
 
     def explained(features: Tensor) -> Tensor:
         logits = net.logits(features)
-        return {"logit": logits[0, label], "features": features, "log-probabilities": logits.log_softmax(1)}[
-            terms.target
-        ]
+        scores = {"logit": logits[0, label], "features": features, "log-probabilities": logits.log_softmax(1)}
+        return scores[terms.target]
 
     maps = [leaky_relu(scores, cnn.SLOPE) for scores in convolve(vectors)]
     pooled = torch.cat([one.max(2).values for one in maps], dim=1)
@@ -34,11 +33,8 @@ def cnn_loss(net: cnn.KimCNN, batch: Batch, label: Tensor, noise: Noise | None) 
         shares = attribution_shares(grad_x_input(explained(features), vectors), batch.real)
         loss = loss + misattribution(shares, marks, **terms.targets)[0]
     if terms.gamma != "none":
-        masked = (
-            vectors * marks[..., None]
-            if terms.gamma == "path"
-            else net.embedder(batch.words)[batch.ids] * marks[..., None]
-        )
+        unscaled = vectors if terms.gamma == "path" else net.embedder(batch.words)[batch.ids]
+        masked = unscaled * marks[..., None]
         best = leaky_relu(torch.cat([one.max(2).values for one in convolve(masked)], dim=1), cnn.SLOPE)
         if terms.gamma == "masked":
             votes = net.logits(best, noise)
@@ -84,7 +80,7 @@ def _cell(net: gru.AttentionGRU, token: Tensor, state: Tensor, keep: Tensor) -> 
 
 def _vectors(net: cnn.KimCNN | gru.AttentionGRU, batch: Batch, scaled: bool) -> Tensor:
     vectors: Tensor = net.embedder(batch.words)[batch.ids]
-    return (vectors * cnn.input_scale(batch)[..., None] if scaled else vectors).requires_grad_()
+    return (vectors * batch.input_scale[..., None] if scaled else vectors).requires_grad_()
 
 
 def _filters(net: cnn.KimCNN) -> list[tuple[Tensor, Tensor]]:

@@ -40,15 +40,15 @@ PAPER_METHODS: dict[str, Method] = {
         "encoder:DualEncoder", "A pretrained encoder, fine-tuned on labels and highlights."
     ),
     "dual-vae": _network(
-        "topical:DualVAE", "Learns from highlights and unlabelled text, and finds topics.", stochastic=True
+        "dual_vae:DualVAE", "Learns from highlights and unlabelled text, and finds topics.", stochastic=True
     ),
     "dirichlet-vae": _network(
-        "topical:DirichletVAE",
+        "dirichlet_vae:DirichletVAE",
         "Learns from unlabelled text too, and finds topics (Burkhardt).",
         stochastic=True,
     ),
     "supervised-vae": _network(
-        "topical:SupervisedVAE", "dirichlet-vae on labelled text alone.", stochastic=True
+        "dirichlet_vae:SupervisedVAE", "dirichlet-vae on labelled text alone.", stochastic=True
     ),
     "mc-dropout-cnn": _network("bayesian:DropoutCNN", "A CNN sampled by dropout.", stochastic=True),
     "bbb-cnn": _network(

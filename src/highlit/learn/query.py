@@ -138,13 +138,6 @@ def _density(corpus: Corpus) -> Floats:
     return density(corpus)
 
 
-def scores(query: str, learner: Learner, corpus: Corpus, rows: Rows, rng: np.random.Generator) -> Floats:
-    strategy = STRATEGIES[query]
-    if strategy.score is None:
-        return rng.random(len(rows))
-    return _scores(strategy.score, learner, corpus, rows) * (_density(corpus)[rows] if strategy.dense else 1)
-
-
 def _entropy(probabilities: Floats) -> Floats:
     logs = np.log(probabilities, out=np.zeros_like(probabilities), where=probabilities > 0)
     return np.asarray(-(probabilities * logs).sum(axis=-1))

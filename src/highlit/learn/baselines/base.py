@@ -9,11 +9,12 @@ import numpy as np
 
 from highlit.errors import InputError
 from highlit.learn.baselines.options import OptionsT
-from highlit.learn.baselines.reading import Reader, Token, is_content
+from highlit.learn.baselines.reading import Reader, is_content
 from highlit.learn.baselines.taught import Taught
 from highlit.learn.protocol import Floats, Lesson, Rows, State
 from highlit.records import Evidence
 from highlit.text.corpus import Corpus
+from highlit.text.tokens import Word
 
 EXPLAINED_WORDS = 12
 
@@ -138,7 +139,7 @@ def _strongest(weights: Floats) -> list[int]:
     return sorted(int(i) for i in places if weights[i] > 0 and weights[i] >= usual)
 
 
-def _runs(places: list[int], tokens: Sequence[Token]) -> list[list[int]]:
+def _runs(places: list[int], tokens: Sequence[Word]) -> list[list[int]]:
     """Neighbours in one field, together."""
     runs: list[list[int]] = []
     for i in places:

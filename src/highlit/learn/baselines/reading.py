@@ -5,30 +5,23 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from highlit.learn.protocol import Rows
-from highlit.records import FIELDS, Field, Highlight, Record
+from highlit.records import Highlight, Record
 from highlit.text.corpus import Corpus
 from highlit.text.ngrams import full_text
-from highlit.text.tokens import WORD, stop_words
+from highlit.text.tokens import WORD, Word, stop_words, words_of
 
 MAX_WORDS = 5000
 """A document is read up to this many words, which bounds the memory of a training step."""
 
 T = TypeVar("T")
 Marks = NDArray[np.bool_]
-
-
-class Token(NamedTuple):
-    word: str
-    field: Field
-    start: int
-    end: int
 
 
 class Texts:
@@ -81,20 +74,20 @@ class Reader:
     def read(self, corpus: Corpus) -> Texts:
         return slow_feature(corpus, self, lambda: self._read(corpus.records))
 
-    def tokens(self, record: Record) -> list[Token]:
+    def tokens(self, record: Record) -> list[Word]:
         """The words that `read` finds in this record, with their offsets."""
-        found = _tokens(record)
-        return list(compress(found, self._kept([token.word for token in found])))[:MAX_WORDS]
+        found = words_of(record)
+        return list(compress(found, self._kept([token.text for token in found])))[:MAX_WORDS]
 
-    def struck_tokens(self, record: Record) -> list[Token]:
-        found = _tokens(record) if self.struck else []
-        return list(compress(found, _occurrences([token.word for token in found], map(_split, self.struck))))
+    def struck_tokens(self, record: Record) -> list[Word]:
+        found = words_of(record) if self.struck else []
+        return list(compress(found, _occurrences([token.text for token in found], map(_split, self.struck))))
 
     def marks(self, record: Record, highlights: Iterable[Highlight], keywords: Iterable[str]) -> Marks:
         """Which words a highlight touches or a keyword matches: the thesis's mask m."""
         tokens = self.tokens(record)
         phrases = [self._words(keyword) for keyword in keywords]
-        marked = _occurrences([token.word for token in tokens], phrases)
+        marked = _occurrences([token.text for token in tokens], phrases)
         starts, ends = np.array([(token.start, token.end) for token in tokens]).reshape(-1, 2).T
         fields = np.array([token.field for token in tokens], dtype=str)
         for span in highlights:
@@ -128,11 +121,6 @@ def slow_feature(corpus: Corpus, name: Hashable, compute: Callable[[], T]) -> T:
 
 def is_content(word: str) -> bool:
     return word not in stop_words() and not (len(word) < 3 and word.isascii())
-
-
-def _tokens(record: Record) -> list[Token]:
-    hits = ((field, hit) for field in FIELDS for hit in WORD.finditer(getattr(record, field)))
-    return [Token(hit.group().lower(), field, *hit.span()) for field, hit in hits]
 
 
 def _split(text: str) -> list[str]:

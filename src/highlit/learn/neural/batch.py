@@ -13,6 +13,7 @@ from highlit.learn.protocol import Floats, Rows
 
 MIN_LENGTH = 5
 """Shorter documents are padded with zero vectors, so that the widest filter has a window."""
+OTHER_WORDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class Batch:
     @cached_property
     def highlighted(self) -> bool:
         return bool(self.marks.any())
+
+    @property
+    def input_scale(self) -> Tensor:
+        """What `scaled-input` multiplies tokens by. A document with no highlight is left as it is."""
+        return 1 - (1 - OTHER_WORDS) * (1 - self.marks) * self.marks.amax(1, keepdim=True)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from torch import Tensor
 from highlit.learn.baselines.base import Sampling
 from highlit.learn.baselines.taught import Taught
 from highlit.learn.neural.batch import Shelf
-from highlit.learn.neural.dual import SCHEDULES, dual_terms
+from highlit.learn.neural.dual import CNN_SCHEDULES, dual_terms
 from highlit.learn.neural.learner import NetworkLearner, in_order
 from highlit.learn.neural.network import Network
 from highlit.learn.neural.noise import Noise
@@ -18,6 +18,8 @@ from highlit.learn.neural.training import Schedule
 from highlit.learn.protocol import Rows
 
 QUICK = Schedule(epochs=4, batch_size=50, rate=3e-3, min_steps=30)
+DROPOUT_SCHEDULES = {"paper": Schedule(epochs=10, batch_size=50, min_steps=50), "quick": QUICK}
+BACKPROP_SCHEDULES = {"paper": Schedule(epochs=25, batch_size=50, min_steps=50), "quick": QUICK}
 LEAST_EVIDENCE = 100_000
 """The KL term is shared among at least this many examples. Among few, it drives the weights to the prior."""
 
@@ -28,9 +30,7 @@ class DropoutCNN(NetworkLearner[DropoutOptions], Sampling[DropoutOptions]):
     options_type = DropoutOptions
 
     def _schedule(self) -> Schedule:
-        if self.options.trunk == "kim":
-            return SCHEDULES["cnn"][self.options.schedule]
-        return QUICK if self.options.schedule == "quick" else Schedule(epochs=10, batch_size=50, min_steps=50)
+        return (CNN_SCHEDULES if self.options.trunk == "kim" else DROPOUT_SCHEDULES)[self.options.schedule]
 
     def _layout(self, taught: Taught) -> dict[str, Any]:
         return super()._layout(taught) | ({} if self.options.trunk == "kim" else _tuned(taught))
@@ -44,10 +44,8 @@ class DropoutCNN(NetworkLearner[DropoutOptions], Sampling[DropoutOptions]):
 
 class BackpropCNN(NetworkLearner[BayesianOptions], Sampling[BayesianOptions]):
     options_type = BayesianOptions
+    schedules = BACKPROP_SCHEDULES
     model: UncertainCNN
-
-    def _schedule(self) -> Schedule:
-        return QUICK if self.options.schedule == "quick" else Schedule(epochs=25, batch_size=50, min_steps=50)
 
     def _layout(self, taught: Taught) -> dict[str, Any]:
         return super()._layout(taught) | _tuned(taught) | {"examples": len(taught.rows)}
@@ -63,9 +61,8 @@ class BackpropCNN(NetworkLearner[BayesianOptions], Sampling[BayesianOptions]):
         table, passes = net.table(batches[0].words), []
         for _ in range(self.options.passes):
             filters = net.filters(noise)
-            passes.append(
-                net.logits(in_order(parts, [net.convolve(table, batch, filters) for batch in batches]))
-            )
+            features = in_order(parts, [net.convolve(table, batch, filters) for batch in batches])
+            passes.append(net.logits(features))
         return torch.stack(passes)
 
 

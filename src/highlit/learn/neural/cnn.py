@@ -20,10 +20,9 @@ from highlit.learn.neural.network import Embedder, Network
 from highlit.learn.neural.noise import Dense, Noise
 from highlit.learn.neural.training import Loss
 
+WIDTHS = (3, 4, 5)
 FILTERS_A_WIDTH = 50
 SLOPE = 0.2
-OTHER_WORDS = 0.01
-"""What `scaled-input` multiplies a word by if it is not highlighted."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class KimCNN(Network):
     fits: Tensor
 
     def __init__(
-        self, embedder: Embedder, classes: int, noise: Noise, terms: Terms, widths: Sequence[int] = (3, 4, 5)
+        self, embedder: Embedder, classes: int, noise: Noise, terms: Terms, widths: Sequence[int] = WIDTHS
     ) -> None:
         super().__init__()
         self.embedder, self.terms = embedder, terms
@@ -86,7 +85,7 @@ class KimCNN(Network):
     def loss(self, batch: Batch, labels: Tensor, noise: Noise | None) -> Loss:
         terms = self.terms if batch.highlighted else Terms()
         run = Pass(self, batch, dense=terms.attribution == "proxy")
-        best = run.winners(input_scale(batch) if terms.scaled_input else None)
+        best = run.winners(batch.input_scale if terms.scaled_input else None)
         logits = self.logits(best.features, noise)
         loss = cross_entropy(logits, labels, reduction="none")
         marked = batch.marks.amax(1)
@@ -185,11 +184,6 @@ class Winners:
 def tokens_left(batch: Batch) -> Tensor:
     positions = torch.arange(batch.ids.shape[1], device=batch.ids.device)
     return (batch.lengths.clamp(min=MIN_LENGTH)[:, None] - positions).clamp(0, MIN_LENGTH)
-
-
-def input_scale(batch: Batch) -> Tensor:
-    """1 at highlights and 0.01 elsewhere. A document with no highlight is left as it is."""
-    return 1 - (1 - OTHER_WORDS) * (1 - batch.marks) * batch.marks.amax(1, keepdim=True)
 
 
 def _slopes(scores: Tensor) -> Tensor:

@@ -8,17 +8,13 @@ from highlit.learn.neural.noise import Noise
 from highlit.learn.neural.options import CNNOptions, GRUOptions, NetworkOptions, RossOptions
 from highlit.learn.neural.training import Schedule
 
-SCHEDULES = {
-    "cnn": {
-        "paper": Schedule(epochs=200, batch_size=1, settled_epochs=10, diverged_above=4),
-        "quick": Schedule(epochs=4, batch_size=1, rate=1.5e-3, min_steps=150, anneal=True),
-    },
-    "gru": {
-        "paper": Schedule(epochs=100, batch_size=1, amsgrad=True, clip=10, settled_epochs=5, done_below=0.01),
-        "quick": Schedule(
-            epochs=5, batch_size=2, rate=7e-3, min_steps=60, anneal=True, amsgrad=True, clip=10
-        ),
-    },
+CNN_SCHEDULES = {
+    "paper": Schedule(epochs=200, batch_size=1, settled_epochs=10, diverged_above=4),
+    "quick": Schedule(epochs=4, batch_size=1, rate=1.5e-3, min_steps=150, anneal=True),
+}
+GRU_SCHEDULES = {
+    "paper": Schedule(epochs=100, batch_size=1, amsgrad=True, clip=10, settled_epochs=5, done_below=0.01),
+    "quick": Schedule(epochs=5, batch_size=2, rate=7e-3, min_steps=60, anneal=True, amsgrad=True, clip=10),
 }
 
 
@@ -30,20 +26,15 @@ def dual_terms(options: CNNOptions, screening: bool) -> Terms:
 
 class DualCNN(NetworkLearner[CNNOptions]):
     options_type = CNNOptions
-
-    def _schedule(self) -> Schedule:
-        return SCHEDULES["cnn"][self.options.schedule]
+    schedules = CNN_SCHEDULES
 
     def _build(self, noise: Noise) -> Network:
-        terms = dual_terms(self.options, self.reader.screening)
-        return self._kim_cnn(noise, terms, self.options.widths)
+        return self._kim_cnn(noise, dual_terms(self.options, self.reader.screening), self.options.widths)
 
 
 class DualGRU(NetworkLearner[GRUOptions]):
     options_type = GRUOptions
-
-    def _schedule(self) -> Schedule:
-        return SCHEDULES["gru"][self.options.schedule]
+    schedules = GRU_SCHEDULES
 
     def _build(self, noise: Noise) -> Network:
         terms = GRUTerms(True, self.options.attribution, self.options.targets(self.reader.screening))
@@ -56,13 +47,12 @@ class LabelsOnly(NetworkLearner[NetworkOptions]):
     scaled_input = False
 
     def _schedule(self) -> Schedule:
-        return SCHEDULES[self.options.network][self.options.schedule]
+        return (GRU_SCHEDULES if self.options.network == "gru" else CNN_SCHEDULES)[self.options.schedule]
 
     def _build(self, noise: Noise) -> Network:
         if self.options.network == "gru":
-            return AttentionGRU(
-                self._embedder(noise), len(self.classes), noise, GRUTerms(scaled_input=self.scaled_input)
-            )
+            terms = GRUTerms(scaled_input=self.scaled_input)
+            return AttentionGRU(self._embedder(noise), len(self.classes), noise, terms)
         return self._kim_cnn(noise, Terms(scaled_input=self.scaled_input))
 
 
@@ -72,10 +62,7 @@ class ScaledInput(LabelsOnly):
 
 class RossPenalty(NetworkLearner[RossOptions]):
     options_type = RossOptions
-
-    def _schedule(self) -> Schedule:
-        return SCHEDULES["cnn"][self.options.schedule]
+    schedules = CNN_SCHEDULES
 
     def _build(self, noise: Noise) -> Network:
-        terms = Terms(target=self.options.target, ross=self.options.strength)
-        return self._kim_cnn(noise, terms)
+        return self._kim_cnn(noise, Terms(target=self.options.target, ross=self.options.strength))

@@ -1,6 +1,7 @@
 """A pretrained Hugging Face encoder, fine-tuned with the public misattribution loss."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
@@ -11,7 +12,8 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import CONFIG_MAPPING, AutoModel, AutoTokenizer, PretrainedConfig
+from transformers.models.auto import modeling_auto as kinds
 
 from highlit.errors import InputError
 from highlit.learn.baselines.reading import Marks
@@ -29,6 +31,17 @@ SCHEDULE = Schedule(epochs=3, batch_size=4, rate=5e-5, min_steps=40, clip=1.0)
 LOGIT_SCALE = 100.0
 """The features have unit length and the rate suits pretrained weights, so a new head needs a larger step."""
 DOCUMENTS_AT_ONCE = 16
+MAX_LAYERS = 500
+TEXT_MODELS = {
+    *kinds.MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+    *kinds.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+    *kinds.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING_NAMES,
+}
+LOADING: dict[str, Any] = {
+    "attn_implementation": "eager",  # fused attention has no second derivative
+    "dtype": torch.float32,
+    "trust_remote_code": False,
+}
 
 
 class Tuned(nn.Module):
@@ -85,11 +98,9 @@ class DualEncoder(TorchLearner[EncoderOptions]):
     def _load(self) -> Any:
         name = self.options.model
         try:
-            # Fused attention has no second derivative.
-            encoder = AutoModel.from_pretrained(
-                name, attn_implementation="eager", use_safetensors=True, dtype=torch.float32
-            )
-            tokenizer = AutoTokenizer.from_pretrained(name)
+            config = _config(PretrainedConfig.get_config_dict(name)[0])
+            encoder = AutoModel.from_pretrained(name, config=config, use_safetensors=True, **LOADING)
+            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
         self.tokenizer = tokenizer.backend_tokenizer
@@ -103,20 +114,21 @@ class DualEncoder(TorchLearner[EncoderOptions]):
         return encoder
 
     def _build(self, noise: Noise) -> Tuned:
-        config = AutoConfig.for_model(**json.loads(self.layout["config"]))
-        return Tuned(AutoModel.from_config(config, attn_implementation="eager"), len(self.classes), noise)  # type: ignore[no-untyped-call]
+        config = _config(json.loads(self.layout["config"]))
+        return Tuned(AutoModel.from_config(config, **LOADING), len(self.classes), noise)  # type: ignore[no-untyped-call]
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
         self.tokenizer = Tokenizer.from_str(self.layout["tokenizer"])
+        self.tokenizer.no_padding()
 
     def _pieces(self, record: Record) -> tuple[Rows, Rows]:
         """The encoder's tokens, and for each the word of `reader.tokens` that it overlaps, or -1."""
         letters = list(f"{record.title}\n{record.text}".encode(errors="replace").decode())
         offsets, owners = {"title": 0, "text": len(record.title) + 1}, np.full(len(letters) + 1, -1)
-        for _, field, start, end in self.reader.struck_tokens(record):
+        for field, start, end, _ in self.reader.struck_tokens(record):
             letters[offsets[field] + start : offsets[field] + end] = " " * (end - start)
-        for number, (_, field, start, end) in enumerate(self.reader.tokens(record)):
+        for number, (field, start, end, _) in enumerate(self.reader.tokens(record)):
             owners[offsets[field] + start : offsets[field] + end] = number
         encoding = self.tokenizer.encode("".join(letters))
         return np.array(encoding.ids or [0]), owners[[end - 1 for _, end in encoding.offsets] or [-1]]
@@ -140,6 +152,20 @@ class DualEncoder(TorchLearner[EncoderOptions]):
             shares = grad_x_input(logits[:, label], vectors)[0].detach().softmax(0).cpu().numpy()
         words = len(self.reader.read(corpus).documents[row])
         return np.bincount(owners + 1, shares, minlength=words + 1)[1:].astype(float)
+
+
+def _config(settings: dict[str, Any]) -> PretrainedConfig:
+    """A plain text model's settings, less those that name code to fetch. They may be a stranger's.
+
+    Models that wrap others are refused, as some download their parts while they are built.
+    """
+    kind = settings.get("model_type")
+    if kind not in TEXT_MODELS or CONFIG_MAPPING[kind].sub_configs:
+        raise ValueError(f"a model of type {kind!r} is not a plain text encoder")
+    if any("layers" in name and isinstance(n, int) and n > MAX_LAYERS for name, n in settings.items()):
+        raise ValueError(f"it has over {MAX_LAYERS} layers")
+    unwanted = re.compile(r"_.*|.*_implementation|auto_map|num_labels|model_type").fullmatch
+    return CONFIG_MAPPING[kind](**{name: value for name, value in settings.items() if not unwanted(name)})
 
 
 def _marked(owners: Rows, marks: Marks) -> Rows:

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding, leaky_relu, linear
 
 from highlit.learn.neural.batch import Batch, Words
-from highlit.learn.neural.cnn import input_scale
 from highlit.learn.neural.losses import attribution_shares, misattribution
 from highlit.learn.neural.network import Embedder, Network
 from highlit.learn.neural.noise import Dense, Noise, keep_mask
@@ -66,7 +65,7 @@ class AttentionGRU(Network):
         terms = self.terms if batch.highlighted else GRUTerms()
         inputs = self._dropped_inputs(batch, noise)
         if terms.scaled_input:
-            inputs = inputs * input_scale(batch).T[..., None]
+            inputs = inputs * batch.input_scale.T[..., None]
         keep = keep_mask(noise, DROPOUT, inputs, len(labels), UNITS)
         cells = self.cells(inputs, keep)
         attended = self._attend(cells.state, batch)
@@ -75,9 +74,8 @@ class AttentionGRU(Network):
             loss = loss + misattribution(attended.weights, batch.marks, **terms.targets)
         if terms.attribution != "none":
             found = self.attributions(inputs, cells, keep, self._sources(cells, attended, batch, labels))
-            loss = loss + misattribution(
-                attribution_shares(found.T, batch.real), batch.marks, **terms.targets
-            )
+            shares = attribution_shares(found.T, batch.real)
+            loss = loss + misattribution(shares, batch.marks, **terms.targets)
         activity = (cells.state.square().sum(2) * batch.real.T).sum() / len(labels)
         return Loss(loss.mean(), DECAY * (activity + self.squared_weights()))
 

@@ -2,7 +2,7 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,8 +14,9 @@ from highlit.errors import InputError
 from highlit.learn.baselines.base import PaperLearner
 from highlit.learn.baselines.reading import slow_feature
 from highlit.learn.baselines.taught import Taught
+from highlit.learn.neural.allowance import Allowance
 from highlit.learn.neural.batch import Batch, Shelf
-from highlit.learn.neural.cnn import KimCNN, Terms
+from highlit.learn.neural.cnn import WIDTHS, KimCNN, Terms
 from highlit.learn.neural.network import Embedder, Network
 from highlit.learn.neural.noise import Noise
 from highlit.learn.neural.options import TrainingOptions, WordOptions
@@ -58,14 +59,20 @@ class TorchLearner(PaperLearner[TrainingT]):
 
     def _restore(self, state: State) -> None:
         self.layout = state["layout"]
-        self.model = self._build(Noise(self.seed)).to(self.device).eval()
-        self.model.load_state_dict(
-            {name: torch.tensor(state[WEIGHT + name]) for name in self.model.state_dict()}
-        )
+        saved = {name.removeprefix(WEIGHT): one for name, one in state.items() if name.startswith(WEIGHT)}
+        with Allowance(sum(array.size for array in saved.values())):
+            self.model = self._build(Noise(self.seed))
+        self.model.load_state_dict({name: torch.tensor(array) for name, array in saved.items()})
+        self.model.to(self.device).eval()
 
 
 class WordLearner(TorchLearner[WordT]):
     """A learner with a `Network` over word vectors."""
+
+    @property
+    def encoder(self) -> str | None:
+        source: str = self.layout["vectors"] if self.prior is None else STATIC
+        return source.removeprefix(ENCODER) if source.startswith(ENCODER) else None
 
     @property
     def network(self) -> Network:
@@ -96,12 +103,10 @@ class WordLearner(TorchLearner[WordT]):
         return ENCODER + model
 
     def _embedder(self, noise: Noise, gain: float = 1) -> Embedder:
-        tuned = self.layout.get("tuned", ())
-        return Embedder(
-            self.layout["width"], noise, characters=self.options.characters, tuned=tuned, gain=gain
-        )
+        width, tuned = self.layout["width"], self.layout.get("tuned", ())
+        return Embedder(width, noise, characters=self.options.characters, tuned=tuned, gain=gain)
 
-    def _kim_cnn(self, noise: Noise, terms: Terms, widths: Sequence[int] = (3, 4, 5)) -> KimCNN:
+    def _kim_cnn(self, noise: Noise, terms: Terms, widths: Sequence[int] = WIDTHS) -> KimCNN:
         return KimCNN(self._embedder(noise, CNN_GAIN), len(self.classes), noise, terms, widths)
 
     @torch.no_grad()
@@ -126,25 +131,23 @@ class WordLearner(TorchLearner[WordT]):
         return shares[0, : int(batch.lengths)].cpu().numpy()
 
     def _vectors(self, corpus: Corpus, source: str) -> Floats:
-        words = self.reader.read(corpus).vocabulary
-        return slow_feature(
-            corpus, ("word-vectors", self.reader, source), lambda: load_vectors(words, source)
-        )
+        words, name = self.reader.read(corpus).vocabulary, ("word-vectors", self.reader, source)
+        return slow_feature(corpus, name, lambda: load_vectors(words, source))
 
     def shelf(self, corpus: Corpus) -> Shelf:
-        vectors = self._vectors(corpus, self.layout["vectors"])
+        vectors = self._vectors(corpus, source := self.layout["vectors"])
         if vectors.shape[1] != self.layout["width"]:
-            raise InputError(
-                f"{self.layout['vectors']} no longer holds the vectors that this model learnt from."
-            )
+            raise InputError(f"{source} no longer holds the vectors that this model learnt from.")
         return Shelf(self.reader.read(corpus), vectors, self.device)
 
 
 class NetworkLearner(WordLearner[WordT]):
     """One whose model is the network alone, trained on the examples."""
 
-    @abstractmethod
-    def _schedule(self) -> Schedule: ...
+    schedules: Mapping[str, Schedule]
+
+    def _schedule(self) -> Schedule:
+        return self.schedules[self.options.schedule]
 
     def _fit(self, taught: Taught) -> None:
         self.layout = self._layout(taught)

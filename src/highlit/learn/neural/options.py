@@ -50,8 +50,15 @@ class WordOptions(ScheduleOptions):
     characters: bool = False
 
 
-class CNNOptions(WordOptions, ShareOptions):
+class FilterOptions(WordOptions):
     widths: tuple[Literal[1, 2, 3, 4, 5], ...] = Field(default=(3, 4, 5), min_length=1, max_length=5)
+
+
+class PassOptions(Options):
+    passes: int = Field(default=100, ge=2, le=1000)
+
+
+class CNNOptions(FilterOptions, ShareOptions):
     attribution: Literal["proxy", "pooled", "none"] = "proxy"
     target: Literal["logit", "features"] = "logit"
     gamma: Literal["masked", "path", "none"] | None = None
@@ -77,23 +84,19 @@ class RossOptions(WordOptions):
     strength: float = Field(default=1.0, gt=0)  # the thesis's 1000 holds the network at chance
 
 
-class BayesianOptions(WordOptions):
-    widths: tuple[Literal[1, 2, 3, 4, 5], ...] = Field(default=(3, 4, 5), min_length=1, max_length=5)
-    passes: int = Field(default=100, ge=2, le=1000)
+class BayesianOptions(FilterOptions, PassOptions):
+    pass
 
 
 class DropoutOptions(BayesianOptions):
     trunk: Literal["stacked", "kim"] = "stacked"
 
 
-class VAEOptions(ScheduleOptions):
+class VAEOptions(ScheduleOptions, PassOptions):
     topics: int = Field(default=50, ge=2, le=1000)
     gradients: Literal["implicit", "rsvi"] = "implicit"
     label_weight: float | None = Field(default=None, gt=0)
-    passes: int = Field(default=100, ge=2, le=1000)
-    batch_size: int | None = Field(
-        default=None, ge=3
-    )  # batch normalisation needs two documents in every batch
+    batch_size: int | None = Field(default=None, ge=3)  # batch normalisation needs two in every batch
 
 
 class DualVAEOptions(VAEOptions, CNNOptions):

@@ -99,18 +99,8 @@ def _forward(inputs: Any, recurrent: Any, keep: Any) -> tuple[Any, ...]:
     gates, candidates = inputs[..., : 2 * units] * half, inputs[..., 2 * units :].copy()
     terms, work = np.empty(inputs.shape, inputs.dtype), np.empty_like(keep)
     updates, resets, recalled = gates[..., :units], gates[..., units:], terms[..., 2 * units :]
-    each = zip(
-        states,
-        states[1:],
-        terms,
-        terms[..., : 2 * units],
-        recalled,
-        gates,
-        updates,
-        resets,
-        candidates,
-        strict=False,
-    )
+    views = terms, terms[..., : 2 * units], recalled, gates, updates, resets, candidates
+    each = zip(states, states[1:], *views, strict=False)
     multiply, add, tanh = np.multiply, np.add, np.tanh
     for before, after, term, gate_term, recall, gate, update, reset, candidate in each:
         multiply(before, keep, work).dot(weights, term)
@@ -142,9 +132,8 @@ def _tangents(sources: Any, carried: Any, couplings: Any, recurrent: Any, keep: 
     """The transpose of `_backward`: how a change at each step travels forward in time."""
     changes = np.concatenate([np.zeros_like(sources[:1]), sources])
     terms, weights = np.empty_like(couplings), np.ascontiguousarray(recurrent.T)
-    for before, after, carry, link, term in zip(
-        changes, changes[1:], carried, couplings, terms, strict=False
-    ):
+    each = zip(changes, changes[1:], carried, couplings, terms, strict=False)
+    for before, after, carry, link, term in each:
         (before * keep).dot(weights, term.reshape(len(keep), -1))
         after += carry * before + (link * term).sum(1)
     return changes, terms

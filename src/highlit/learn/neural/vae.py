@@ -30,12 +30,8 @@ class Bags:
 
     @classmethod
     def of(cls, counts: Any, device: torch.device) -> "Bags":
-        arrays = (
-            counts.indices.astype(np.int64),
-            counts.data,
-            counts.indptr[:-1].astype(np.int64),
-            counts.sum(axis=1),
-        )
+        words, starts = counts.indices.astype(np.int64), counts.indptr[:-1].astype(np.int64)
+        arrays = words, counts.data, starts, counts.sum(axis=1)
         return cls(*(torch.from_numpy(array).to(device) for array in arrays))
 
     def times(self, table: Tensor) -> Tensor:

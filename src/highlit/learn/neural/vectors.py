@@ -3,7 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -42,6 +42,8 @@ def load_vectors(words: Sequence[str], source: str) -> Floats:
     if source.startswith(ENCODER):
         return _encoded(words, source.removeprefix(ENCODER))
     try:
+        if not Path(source).is_file():  # a pipe or a device could keep us waiting for ever
+            raise ValueError("there is no such file.")
         with gzip.open(source) if source.endswith(".gz") else Path(source).open("rb") as file:
             return _select(_binary(file) if ".bin" in Path(source).suffixes else _text(file), words)
     except (OSError, EOFError, ValueError, zlib.error) as error:
@@ -63,7 +65,8 @@ def _select(entries: Iterator[tuple[str, Floats]], words: Sequence[str]) -> Floa
         raise ValueError(f"it holds no vectors of 1 to {MAX_WIDTH} numbers.")
     table = np.zeros((len(words), len(first[1])), np.float32)
     norms: list[float] = []
-    for number, (word, vector) in enumerate(chain([first], entries), 1):
+    entries = islice(chain([first], entries), None if words else SCALE_SAMPLE)
+    for number, (word, vector) in enumerate(entries, 1):
         if len(vector) != table.shape[1] or not np.isfinite(vector).all():
             raise ValueError(f"entry {number} is not {table.shape[1]} finite numbers.")
         if number <= SCALE_SAMPLE:
