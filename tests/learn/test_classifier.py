@@ -1,11 +1,9 @@
 import copy
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import tiny_encoder
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -49,6 +47,31 @@ def test_it_works_in_scikit_learn_s_tools():
 
 def test_labels_keep_their_type():
     assert Classifier().fit(TEXTS, np.repeat([10, 2], 6)).predict(["cheese", "tennis"]).tolist() == [10, 2]
+
+
+def test_a_number_is_one_class_however_it_is_written():
+    whole, against = np.repeat([0, 1], 6), [[Highlight(0, 5, label=1)]] + [[]] * 11
+    mixed = [0.0, 0, False, 0, 0, 0, True, 1, 1.0, 1, 1, 1]
+    model, plain = (Classifier().fit(TEXTS, own, against, {1: ["tea"]}) for own in (mixed, whole))
+    np.testing.assert_allclose(model.predict_proba(["tea"]), plain.predict_proba(["tea"]), atol=0.01)
+    assert model.score(TEXTS, whole) == plain.score(TEXTS, whole.astype(float)) == 1
+
+
+def test_a_blank_cell_is_no_label_and_no_highlight_and_is_not_scored():
+    labels = ["", " ", np.nan, *LABELS[3:]]
+    model = Classifier().fit(TEXTS, labels, [""] * 12)
+    assert model.classes_.tolist() == ["food", "sport"]
+    assert model.score(TEXTS, labels) == 1
+    assert model.score(TEXTS[:3], [None, "food", "sport"], sample_weight=[9, 3, 1]) == 0.75
+
+
+@pytest.mark.parametrize("header", [("title", "body"), ("Article Title", "Abstract"), ("TITLE", "text")])
+def test_both_the_title_and_the_text_of_a_table_are_read(header):
+    frame = pd.DataFrame([("soup", None), (None, "I love a golf match")], columns=header).assign(year=2020)
+    model = Classifier().fit(TEXTS, LABELS)
+    for texts in frame, frame.to_dict("records"):
+        found = [(own[0].field, own[0].label) for own in model.explain(texts)]
+        assert found == [("title", "food"), ("text", "sport")]
 
 
 def test_names_or_keywords_alone_are_enough():
@@ -111,6 +134,17 @@ def test_a_table_of_labels_keeps_its_columns():
     assert model.score(TEXTS, table) == 1
 
 
+@pytest.mark.parametrize("form", [np.array, np.ndarray.tolist, csr_array, pd.DataFrame])
+def test_a_table_of_labels_may_come_in_any_form(form):
+    table = np.repeat([[1, 0, 1], [0, 1, 0]], 6, axis=0)
+    assert Classifier().fit(TEXTS, form(table)).predict(TEXTS).tolist() == table.tolist()
+
+
+def test_a_table_with_no_names_is_scored_under_the_classes():
+    model = Classifier().fit(TEXTS, [[label] for label in LABELS])
+    assert model.score(TEXTS, model.predict(TEXTS)) == 1
+
+
 def test_one_example_each_of_many_classes_that_may_come_together():
     assert Classifier().fit(TEXTS, np.eye(12, dtype=int)).predict(TEXTS).tolist() == np.eye(12).tolist()
 
@@ -150,26 +184,6 @@ def test_it_asks_about_what_it_is_unsure_of():
     assert Classifier().fit(TEXTS, LABELS).query([*TEXTS, "income tax"], 1).tolist() == [12]
 
 
-@pytest.mark.parametrize("deep", [False, True])
-def test_a_saved_model_is_the_same_model(tmp_path, deep):
-    tiny_encoder.write(tmp_path / "tiny")
-    model = Classifier(encoder=str(tmp_path / "tiny") if deep else "none").fit(TEXTS, LABELS, [[(0, 3)]] * 12)
-    model.save(tmp_path / "model")
-    loaded = Classifier.load(tmp_path / "model")
-    np.testing.assert_allclose(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS), atol=1e-6)
-    assert [e.text for e in loaded.explain(TEXTS)[0]] == [e.text for e in model.explain(TEXTS)[0]]
-    assert loaded.query(TEXTS, 3).tolist() == model.query(TEXTS, 3).tolist()
-
-
-def test_a_loaded_model_fetches_no_encoder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    tiny_encoder.write(tmp_path / "someone" / "tiny")
-    Classifier(encoder="someone/tiny").fit(TEXTS, LABELS).save("model")
-    shutil.rmtree("someone")
-    with pytest.raises(InputError, match="needs the encoder 'someone/tiny'"):
-        Classifier.load("model")
-
-
 def test_a_missing_default_encoder_is_reported_and_done_without(monkeypatch):
     monkeypatch.setenv("HIGHLIT_ENCODER", "nobody/nothing")
     with pytest.warns(UserWarning, match="nobody/nothing"):
@@ -191,7 +205,14 @@ def test_a_missing_default_encoder_is_reported_and_done_without(monkeypatch):
         (lambda: Classifier().fit(["a"], ["a"]).query(["b"], -1), "whole number"),
         (lambda: Classifier("magic").fit(["a"], ["a"]), "Unknown method"),
         (lambda: Classifier(options={"depth": 3}).fit(["a"], ["a"]), "depth"),
-        (lambda: Classifier.load(__file__), "not a highlit model"),
+        (lambda: Classifier(query="magic").query(["a"]), "Unknown query"),
+        (lambda: Classifier(random_state="a").fit(["a"], ["a"]), "random_state"),
+        (lambda: Classifier().fit(csr_array(np.eye(2)), [0, 1]), "texts themselves"),
+        (lambda: Classifier().fit(pd.DataFrame({"a": ["x"], "b": ["y"]}), [0]), "name it 'text'"),
+        (lambda: Classifier().fit(["a"], pd.DataFrame([[0, 1]], columns=["x", "x"])), "one column for each"),
+        (lambda: Classifier().fit(["a"], np.array([[0, 1]]), keywords={5: "a"}), "no column for 5"),
+        (lambda: Classifier().fit(["a"], np.array([[0, 2]])), "must hold 0 or 1"),
+        (lambda: Classifier().fit(["a"], ["a"]).score(["a"], [None]), "no labelled text"),
     ],
 )
 def test_bad_input_names_its_cause(call, cause):
@@ -204,11 +225,3 @@ def test_classes_with_a_name_alone_compete_with_those_that_have_examples():
     pool = [f"{start} {name}" for name in names for start in ("all about", "news of", "a word on")]
     model = Classifier().fit(pool[:6:3], names[:2], descriptions=dict.fromkeys(names, ""), unlabelled=pool)
     assert model.score(pool, np.repeat(names, 3)) == 1
-
-
-@pytest.mark.parametrize(
-    ("name", "chances"), [("classify-1", [0.1201, 0.9521]), ("screen-1", [0.0271, 0.2187])]
-)
-def test_models_saved_by_a_release_predict_as_they_did(name, chances):
-    model = Classifier.load(Path(__file__).with_name("models") / f"{name}.model")
-    assert model.predict_proba(["cheese", "football match"])[:, 1] == pytest.approx(chances, abs=1e-3)

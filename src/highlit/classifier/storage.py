@@ -2,52 +2,90 @@
 
 import json
 import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from highlit.disk import is_database, replacing
 from highlit.errors import InputError
-from highlit.formats.writers import replacing
+from highlit.learn.protocol import State
 
 FORMAT = 1
+MAX_BYTES = 4 * 2**30
 
 
-def write(path: Path, settings: dict[str, Any], state: dict[str, Any]) -> None:
-    arrays = {
-        name: np.array(value, order="C") for name, value in state.items() if isinstance(value, np.ndarray)
-    }
+def write(path: Path, settings: dict[str, Any], state: State) -> None:
+    arrays = {name: np.array(one, order="C") for name, one in state.items() if isinstance(one, np.ndarray)}
     rest = {name: value for name, value in state.items() if name not in arrays}
-    header = json.dumps({"format": FORMAT, "settings": settings, "state": rest}, default=os.fspath)
-    if _is_database(path):
-        raise InputError(f"{path} is a project, and saving the model there would destroy it.")
+    header = {"format": FORMAT, "settings": settings, "state": rest}
     try:
+        if is_database(path):
+            raise InputError(f"{path} is a project, and saving the model there would destroy it.")
+        content = save(arrays, {"highlit": _json(header | {"checksum": _checksum(header, arrays)})})
+        _check_size(path, len(content))
         with replacing(path) as file:
-            file.write(save(arrays, {"highlit": header}))
-    except OSError as error:
-        raise InputError(f"Cannot save the model as {path}: {error.strerror}.") from error
+            file.write(content)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"Cannot save the model as {path}: {getattr(error, 'strerror', error)}.") from error
 
 
-def read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+def read(path: Path) -> tuple[dict[str, Any], State]:
     """The settings and the learner's state."""
-    if not path.is_file():
-        raise InputError(f"There is no model file at {path}.")
+    try:
+        if not path.is_file():
+            raise InputError(f"There is no model file at {path}.")
+        _check_size(path, path.stat().st_size)
+        header, arrays = _parts(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    with refusing_damage(path):
+        if header["format"] > FORMAT:
+            raise InputError(f"{path} was saved by a newer highlit. Upgrade highlit to load it.")
+        # Release 0.1.0 wrote no checksum.
+        if "checksum" in header and header.pop("checksum") != _checksum(header, arrays):
+            raise ValueError("its content has changed since it was saved")
+        return header["settings"], header["state"] | arrays
+
+
+@contextmanager
+def refusing_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # NumPy, PyTorch and the tokenizers share no base class
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        raise InputError(f"{path} is a damaged highlit model: {cause[:200].rstrip('.')}.") from error
+
+
+def _parts(path: Path) -> tuple[Any, dict[str, NDArray[Any]]]:
     try:
         with safe_open(path, "np") as file:
             header = json.loads(file.metadata()["highlit"])
-            arrays = {name: file.get_tensor(name) for name in list(file.keys())}
-        newer, settings, state = header["format"] > FORMAT, header["settings"], header["state"] | arrays
-    except (SafetensorError, KeyError, TypeError, ValueError):
-        raise InputError(f"{path} is not a highlit model.") from None
-    if newer:
-        raise InputError(f"{path} was saved by a newer highlit. Upgrade highlit to load it.")
-    return settings, state
+            return header, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        raise InputError(f"{path} is not a highlit model, or is cut short.") from None
 
 
-def _is_database(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES / 2**30:g} GiB for a model.")
+
+
+def _checksum(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> int:
+    shapes = [(name, arrays[name].dtype.name, arrays[name].shape) for name in sorted(arrays)]
+    checksum = zlib.crc32(_json([header, shapes]).encode())
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].tobytes(), checksum)
+    return checksum
+
+
+def _json(data: Any) -> str:
+    return json.dumps(data, default=os.fspath)
