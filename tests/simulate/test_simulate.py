@@ -83,6 +83,32 @@ def test_labels_that_were_never_asked_for_change_nothing():
     assert replay(replace(job, pile=Pile(flipped))) == run
 
 
+@pytest.mark.parametrize(
+    ("pool", "test", "start", "message"),
+    [
+        ([0, 50, 90], [1, 50], [0], "Row 50 is both"),
+        ([0, 50], [1], [2], "Row 2 is to be read first"),
+        ([0, 50], [100], [0], "only 100 records"),
+        ([0, 0, 50], [1], [0], "each once"),
+        (np.arange(100) < 50, [99], [0], "row numbers"),
+    ],
+)
+def test_a_split_that_would_mislead_is_refused(pool, test, start, message):
+    with pytest.raises(InputError, match=message):
+        Job(Pile(PETS), split=Split(pool, test, start))
+
+
+def test_nothing_runs_if_a_later_setup_cannot(lessons):
+    with pytest.raises(InputError, match="no highlights"):
+        simulate([replace(r, highlights=()) for r in PETS], [Setup(), Setup(highlights="file")])
+    assert not lessons
+
+
+def test_every_method_is_told_the_encoder(lessons):
+    simulate(PETS, [Setup("nb-em")], seeds=1, budget=3, encoder="none")
+    assert lessons[-1][0].setting == "none"
+
+
 def test_a_file_sorted_by_label_gives_nothing_away():
     same = [replace(record, text="the same words", highlights=()) for record in REVIEW]
     assert 0.35 < simulate(same, seeds=1, batch=50).runs[0].scores["loss"] < 0.65
@@ -102,8 +128,9 @@ def test_setups_with_one_seed_share_their_split_and_their_first_documents():
     assert sum(PETS[row].labels == ("fish",) for row in tests[0]) == 5
 
 
-def test_a_files_own_test_set_is_used_and_watched():
-    marked = [replace(r, fields={"split": "train" if i % 10 else "test"}) for i, r in enumerate(PETS)]
+@pytest.mark.parametrize(("name", "test"), [("split", "test"), ("Split", "Test ")])
+def test_a_files_own_test_set_is_used_and_watched(name, test):
+    marked = [replace(r, fields={name: "train" if i % 10 else test}) for i, r in enumerate(PETS)]
     run = replay(Job(Pile(marked), protocol=Protocol(budget=3)), lambda _, rows: {"sum": int(rows.sum())})
     assert run.scores["sum"] == sum(range(0, 100, 10))
 
@@ -241,8 +268,9 @@ def test_decisions_as_people_type_them_can_be_screened():
         (PETS, {"seeds": [1, 1]}, "twice"),
         (PETS, {"positive": "birds"}, "birds"),
         (PETS, {"setups": [Setup(), Setup()]}, "twice"),
+        (PETS, {"setups": ["nb-em"]}, "Setup"),
+        (PETS, {"keywords": {"cats": ["purr"]}}, "Keyword"),
         (PETS, {"setups": [Setup(options={"colour": 1})]}, "colour"),
-        ([replace(r, highlights=()) for r in PETS], {"setups": [Setup(highlights="file")]}, "no highlights"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(records, options, message):

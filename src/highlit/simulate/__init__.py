@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from highlit.errors import InputError
+from highlit.errors import InputError, whole
 from highlit.learn import methods
 from highlit.records import Progress, Record, Task
 from highlit.simulate.classifying import Watch, classify
-from highlit.simulate.job import Job, Protocol, Run, Setup, Split, check_count
+from highlit.simulate.job import Job, Protocol, Run, Setup, Split
 from highlit.simulate.pile import Pile
 from highlit.simulate.report import Report
 from highlit.simulate.screening import screen
@@ -21,7 +21,7 @@ def simulate(
     setups: Sequence[Setup] = (Setup(),),
     *,
     task: Task | None = None,
-    seeds: int | Sequence[int] = 3,
+    seeds: int | Iterable[int] = 3,
     mapper: Callable[[Callable[[Job], Run], list[Job]], Iterable[Run]] = map,
     progress: Progress | None = None,
     **protocol: Any,
@@ -31,12 +31,13 @@ def simulate(
     Runs are independent, so `mapper` may spread them over processes or machines, keeping their order.
     """
     conditions, seeds = Protocol(**protocol), _seeds(seeds)
+    if not (isinstance(setups, Sequence) and all(isinstance(setup, Setup) for setup in setups)):
+        raise InputError(f"setups must be a list, such as [Setup('nb-em')], not {setups!r:.60}.")
     if not setups or len({setup.title for setup in setups}) < len(setups):
         raise InputError("Give at least one setup, and none twice.")
     for setup in setups:  # a bad option is refused now, and not after the setups before it have run
         methods.make(setup.method, 0, setup.options)
     pile = Pile(records, task)
-    conditions.check(pile)
     jobs = [Job(pile, setup, conditions, seed) for seed in seeds for setup in setups]
     runs: list[Run] = []
     if progress:
@@ -54,12 +55,10 @@ def replay(job: Job, watch: Watch | None = None) -> Run:
     return screen(job, own) if job.pile.task == "screen" else classify(job, own, watch)
 
 
-def _seeds(seeds: int | Sequence[int]) -> Sequence[int]:
-    if not isinstance(seeds, Sequence):
-        check_count("seeds", seeds, 1)
-        return range(seeds)
-    for seed in seeds:
-        check_count("A seed", seed, 0)
+def _seeds(given: int | Iterable[int]) -> list[int]:
+    if not isinstance(given, Iterable):
+        return list(range(whole(given, "seeds", 1)))
+    seeds = [whole(seed, "A seed") for seed in given]
     if not seeds or len(set(seeds)) < len(seeds):
         raise InputError("Give at least one seed, and none twice.")
     return seeds

@@ -19,8 +19,9 @@ Watch = Callable[[Loop, Rows], Mapping[str, float]]
 def classify(job: Job, split: Split, watch: Watch | None) -> Run:
     pile, protocol = job.pile, job.protocol
     positive = _positive(pile, protocol.positive)
-    reader, test = Reader(job, split), pile.corpus("test", split.test)
-    test.prepare(reader.loop.corpus.encoder or "none")
+    reader, test = Reader(job, split), pile.corpus("test", split.test, protocol.encoder)
+    if job.setup.method == "default":
+        test.prepare(reader.loop.corpus.encoder or "none")
     truth = [pile.labels[row] for row in split.test]
     budget = min(protocol.budget or max(100, 5 * len(pile.classes)), len(split.pool))
     curve: list[Scores] = []

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
-from highlit.errors import InputError, pick
+import numpy as np
+
+from highlit.errors import InputError, pick, whole
 from highlit.learn import query
-from highlit.learn.methods import METHODS
+from highlit.learn.methods import plain_options
 from highlit.learn.protocol import Rows
 from highlit.learn.stopping import Target
 from highlit.records import Keyword
@@ -34,10 +36,10 @@ class Setup:
     highlighted: int | None = None
 
     def __post_init__(self) -> None:
-        pick(METHODS, self.method, "method")
         query.check(self.query, self.method)
         pick(HIGHLIGHTS, self.highlights, "source of highlights")
-        check_count("highlighted", self.highlighted, 0)
+        whole(self.highlighted or 0, "highlighted")
+        object.__setattr__(self, "options", plain_options(self.options))
 
     @property
     def title(self) -> str:
@@ -67,14 +69,17 @@ class Protocol:
     confidence: float = Target.confidence
 
     def __post_init__(self) -> None:
-        check_count("batch", self.batch, 1)
-        check_count("budget", self.budget, 1)
-        check_count("start", self.start, 0)
+        for name, count in ("batch", self.batch), ("budget", self.budget):
+            if count is not None:
+                whole(count, name, 1)
+        whole(self.start, "start")
         Target(self.recall, self.confidence)
         if not (isinstance(self.test_share, Real) and 0 < self.test_share < 1):
             raise InputError(f"The test share must be between 0 and 1, not {self.test_share!r}.")
         if not (isinstance(self.highlight_effort, Real) and 0 < self.highlight_effort < float("inf")):
             raise InputError(f"The effort of highlighting must be above 0, not {self.highlight_effort!r}.")
+        if not all(isinstance(keyword, Keyword) for keyword in self.keywords):
+            raise InputError("keywords must be a list of highlit.records.Keyword(text, label).")
 
     def check(self, pile: Pile) -> None:
         """Refuse what the replay of this pile would ignore."""
@@ -95,6 +100,14 @@ class Split:
     test: Rows
     start: Rows
 
+    def __post_init__(self) -> None:
+        for name in "pool", "test", "start":
+            object.__setattr__(self, name, _rows(name, getattr(self, name)))
+        if len(leaked := np.intersect1d(self.pool, self.test)):
+            raise InputError(f"Row {leaked[0]} is both in the pool and held out.")
+        if len(outside := np.setdiff1d(self.start, self.pool)):
+            raise InputError(f"Row {outside[0]} is to be read first, but is not in the pool.")
+
 
 @dataclass(frozen=True)
 class Job:
@@ -105,6 +118,14 @@ class Job:
     protocol: Protocol = field(default_factory=Protocol)
     seed: int = 0
     split: Split | None = None
+
+    def __post_init__(self) -> None:
+        self.protocol.check(self.pile)
+        if self.setup.highlights == "file" and not self.pile.has_highlights:
+            raise InputError("The file has no highlights. Choose 'expert' or 'none'.")
+        last = np.append(self.split.pool, self.split.test).max(initial=0) if self.split else 0
+        if last >= len(self.pile):
+            raise InputError(f"The split names row {last}, and there are only {len(self.pile)} records.")
 
 
 @dataclass(frozen=True)
@@ -122,6 +143,9 @@ class Run:
     scores: Scores
 
 
-def check_count(name: str, value: object, least: int) -> None:
-    if value is not None and not (isinstance(value, Integral) and int(value) >= least):
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+def _rows(name: str, given: Any) -> Rows:
+    rows = np.asarray(given)
+    numbers = rows.ndim == 1 and (not len(rows) or (rows.dtype.kind in "iu" and rows.min() >= 0))
+    if not numbers or len(np.unique(rows)) < len(rows):
+        raise InputError(f"A split's {name} must be a list of row numbers, each once.")
+    return rows.astype(int)

@@ -36,7 +36,7 @@ class Pile:
         self.multilabel = any(len(own) != 1 for own in self.labels)
         screening = self.classes == SCREENING_CLASSES and not self.multilabel
         self.task: Task = task or ("screen" if screening else "classify")
-        self._corpora: dict[str, tuple[bytes, Corpus]] = {}
+        self._corpora: dict[str, tuple[object, Corpus]] = {}
 
     def __len__(self) -> int:
         return len(self.records)
@@ -48,14 +48,14 @@ class Pile:
     def has_highlights(self) -> bool:
         return any(record.highlights for record in self.records)
 
-    def corpus(self, role: str, rows: Rows) -> Corpus:
+    def corpus(self, role: str, rows: Rows, encoder: str) -> Corpus:
         """The rows' texts and nothing else. Successive runs with the same rows share their features."""
-        key, corpus = self._corpora.get(role, (None, None))
-        if corpus is None or key != rows.tobytes():
+        key = rows.tobytes(), encoder
+        if role not in self._corpora or self._corpora[role][0] != key:
             records = (self.records[row] for row in rows)
-            corpus = Corpus([Record(title=record.title, text=record.text) for record in records])
-            self._corpora[role] = rows.tobytes(), corpus
-        return corpus
+            texts = [Record(title=record.title, text=record.text) for record in records]
+            self._corpora[role] = key, Corpus(texts, setting=encoder)
+        return self._corpora[role][1]
 
 
 def _with_rationales(record: Record, number: int) -> Record:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from highlit.errors import InputError
 from highlit.learn.loop import Loop
 from highlit.learn.lots import draw_lots
 from highlit.learn.protocol import Example, Lesson, Rows
@@ -18,14 +17,13 @@ class Reader:
 
     def __init__(self, job: Job, split: Split) -> None:
         pile, setup, protocol = job.pile, job.setup, job.protocol
-        if setup.highlights == "file" and not pile.has_highlights:
-            raise InputError("The file has no highlights. Choose 'expert' or 'none'.")
         self.job, self.pool = job, split.pool
         self.records: list[Record] = [pile.records[row] for row in split.pool]
         self.expert = Expert(self.records) if setup.highlights == "expert" else None
-        self.loop = Loop(pile.corpus("pool", split.pool), setup.method, setup.query, job.seed, setup.options)
-        if setup.method == "default":  # no other method reads the deep encoder's vectors
-            self.loop.corpus.prepare(protocol.encoder)
+        corpus = pile.corpus("pool", split.pool, protocol.encoder)
+        self.loop = Loop(corpus, setup.method, setup.query, job.seed, setup.options)
+        if setup.method == "default":  # no other method reads the encoder's vectors of sentences
+            corpus.prepare(protocol.encoder)
         self.lesson = Lesson(
             pile.task,
             pile.classes,

@@ -6,6 +6,7 @@ import numpy as np
 
 from highlit.errors import InputError
 from highlit.learn.protocol import Rows
+from highlit.records import Record
 from highlit.simulate.job import Protocol, Split
 from highlit.simulate.pile import Pile
 
@@ -25,8 +26,13 @@ def draw_split(pile: Pile, protocol: Protocol, seed: int) -> Split:
 
 def _named_test(pile: Pile) -> list[int]:
     """The file's own test set, where a `split` field names one."""
-    rows = [row for row, record in enumerate(pile.records) if record.fields.get("split") == "test"]
+    rows = [row for row, record in enumerate(pile.records) if _is_test(record)]
     return rows if len(rows) < len(pile) else []
+
+
+def _is_test(record: Record) -> bool:
+    fields = record.fields.items()
+    return any(name.strip().lower() == "split" and str(own).strip().lower() == "test" for name, own in fields)
 
 
 def _drawn_test(pile: Pile, share: float, rng: np.random.Generator) -> list[int]:
