@@ -1,7 +1,5 @@
 """The folder of public data sets. docs/papers.md gives its layout and sources."""
 
-import gzip
-import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from highlit.errors import InputError
+from highlit.formats import read
 from highlit.learn.protocol import Rows
 from highlit.records import Record
 from highlit.simulate import Pile
@@ -41,11 +39,4 @@ def each_class(pile: Pile, rows: Iterable[int], count: int, seed: int) -> Rows:
 
 @lru_cache(maxsize=2)
 def _read(path: Path) -> list[Record]:
-    try:
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            return [
-                Record(title=row.get("title") or "", text=row["text"], labels=(row["label"],), fields=row)
-                for row in map(json.loads, lines)
-            ]
-    except (OSError, EOFError, KeyError, ValueError) as error:
-        raise InputError(f"Cannot read {path}, as docs/papers.md lays it out: {error}") from None
+    return list(read(path))

@@ -1,6 +1,6 @@
 """Sastry's experiments with the χ² expert: E10–E13; and a check of every method's defaults."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from highlit.records import Record
 from highlit.simulate import Pile, Protocol, Setup, Split
 
 Relabel = Callable[[str], str | None]
+WITH_HIGHLIGHTS = ("dual-cnn", "dual-gru", "sharma-rationales")
 QUESTIONS = ("description", "human", "location", "number")
 RELIGION = ("alt.atheism", "soc.religion.christian", "talk.religion.misc")
 
@@ -41,39 +42,30 @@ MANY = [
 ]
 
 
-def studies(data: Data, scale: Scale) -> list[Study]:
-    def arms(each: int, classes: int, *more: str) -> list[Arm]:
-        setups = [
-            scale.setup(name, name, highlights="expert")
-            for name in ("dual-cnn", "dual-gru", "sharma-rationales")
-        ]
-        setups += [scale.setup(f"{name}, no highlights", name, highlights="none") for name in more]
+def studies(data: Data, scale: Scale) -> Iterator[Study]:
+    def arms(each: int, classes: int, *plain: str) -> list[Arm]:
+        setups = [scale.setup(name, name, highlights="expert") for name in WITH_HIGHLIGHTS]
+        setups += [scale.setup(f"{name}, no highlights", name, highlights="none") for name in plain]
         return [Arm(setup, [Protocol(start=each, budget=each * classes)]) for setup in setups]
 
     def source(title: str, records: Callable[[], list[Record]]) -> Source:
-        name = f"{title.lower().replace(' ', '-')}-{scale.pick('cut', 'full')}"
+        name = f"{title.lower().replace(' ', '-')}-{scale.name}"
         return Source(name, lambda: sample(records(), scale.pick(800, None)), _split)
 
-    repeats, found = scale.pick(3, 50), []
+    repeats = scale.pick(3, 50)
     for number, title, label in PAIRS:
         own = source(title, partial(data.relabelled, "newsgroups", label))
-        found.append(
-            Study((number,), f"{title}, five a class", own, arms(5, 2, "labels-only"), "auc", repeats)
-        )
+        yield Study((number,), f"{title}, five a class", own, arms(5, 2, "labels-only"), "auc", repeats)
     for name, title, classes in MANY:
-        own, plain = (
-            source(title, partial(_some_classes, data, name, classes)),
-            ("labels-only", "sharma-rationales"),
-        )
-        found.append(
-            Study(("E13",), f"{title}, one a class", own, arms(1, classes, *plain), "accuracy", repeats)
-        )
+        own = source(title, partial(_some_classes, data, name, classes))
+        compared = arms(1, classes, "labels-only", "sharma-rationales")
+        yield Study(("E13",), f"{title}, one a class", own, compared, "accuracy", repeats)
     names = [name for name, method in PAPER_METHODS.items() if scale.full or not method.options]
     every = [Setup(name, highlights="expert", name=name) for name in names]  # cut runs leave out ablations
     hundred = [Arm(setup, [Protocol(start=25, budget=100)]) for setup in every]
     questions = source("Four TREC classes", partial(data.relabelled, "trec6", _only(*QUESTIONS)))
     title = "Every method with its default settings, on four TREC classes"
-    return [*found, Study(("DEFAULTS",), title, questions, hundred, "accuracy", scale.pick(1, 5))]
+    yield Study(("DEFAULTS",), title, questions, hundred, "accuracy", scale.pick(1, 5))
 
 
 def _some_classes(data: Data, name: str, count: int) -> list[Record]:

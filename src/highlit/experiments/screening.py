@@ -1,6 +1,6 @@
 """Sastry's screening experiments: E6–E8, and the screening parts of E14 and E17."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,44 +33,26 @@ REVIEWS = [
 
 
 def studies(data: Data, scale: Scale) -> list[Study]:
-    found = []
-    for review in REVIEWS:
-        source = Source(
-            f"{review.name}-{scale.pick('cut', 'full')}",
-            partial(_ranked, data, review),
-            partial(_bootstrap, scale),
-        )
-        keywords = tuple(Keyword(word, RELEVANT) for word in review.keywords.split())
-        marked, plain = ([Protocol(batch=BATCH, budget=BUDGET, keywords=own)] for own in (keywords, ()))
-        arms = [
-            Arm(scale.setup(f"{network}, {name}", f"dual-{network}"), protocols)
-            for network in ("cnn", "gru")
-            for name, protocols in (("keywords", marked), ("labels only", plain))
-        ]
-        svm = Arm(scale.setup("tf-idf SVM", "sharma-rationales", model="svm"), plain)
-        numbers, title = (
-            ("E6", "E7", "E8") if review.name == "hall" else ("E6", "E8"),
-            f"Screening {review.name.title()}",
-        )
-        found.append(
-            Study(numbers, title, source, [*arms, svm], "recall", scale.pick(3, 30), partial(_counts, source))
-        )
-        if scale.full or review.name == "kitchenham":
-            others = [
-                Arm(scale.setup("with Γ", "dual-cnn", gamma="masked"), marked),
-                Arm(scale.setup("ρ 0.9, τ 0.8", "dual-cnn", highlight_share=0.9, token_cap=0.8), marked),
-            ]
-            found.append(
-                Study(
-                    ("E14", "E17"),
-                    f"{title}: Γ and ρ",
-                    source,
-                    [*arms[:2], *others],
-                    "recall",
-                    scale.pick(3, 30),
-                )
-            )
-    return found
+    return [study for review in REVIEWS for study in _of_review(data, scale, review)]
+
+
+def _of_review(data: Data, scale: Scale, review: Review) -> Iterator[Study]:
+    source = Source(f"{review.name}-{scale.name}", partial(_ranked, data, review), partial(_bootstrap, scale))
+    title, repeats = f"Screening {review.name.title()}", scale.pick(3, 30)
+    keywords = tuple(Keyword(word, RELEVANT) for word in review.keywords.split())
+    marked, plain = ([Protocol(batch=BATCH, budget=BUDGET, keywords=own)] for own in (keywords, ()))
+    arms = [
+        Arm(scale.setup(f"{network}, {name}", f"dual-{network}"), protocols)
+        for network in ("cnn", "gru")
+        for name, protocols in (("keywords", marked), ("labels only", plain))
+    ]
+    svm = Arm(scale.setup("tf-idf SVM", "sharma-rationales", model="svm"), plain)
+    numbers = ("E6", "E7", "E8") if review.name == "hall" else ("E6", "E8")
+    yield Study(numbers, title, source, [*arms, svm], "recall", repeats, partial(_counts, source))
+    if scale.full or review.name == "kitchenham":
+        gamma = Arm(scale.setup("with Γ", "dual-cnn", gamma="masked"), marked)
+        high = Arm(scale.setup("ρ 0.9, τ 0.8", "dual-cnn", highlight_share=0.9, token_cap=0.8), marked)
+        yield Study(("E14", "E17"), f"{title}: Γ and ρ", source, [*arms[:2], gamma, high], "recall", repeats)
 
 
 def _ranked(data: Data, review: Review) -> list[Record]:

@@ -26,11 +26,8 @@ REVIEWS = 10
 def compare(pile: Pile, epochs: int) -> Iterator[str]:
     """Both forms take the same Adam steps on the same reviews, in turns, and are timed in CPU seconds."""
     corpus = Corpus(pile.records)
-    lesson = Lesson(
-        "classify",
-        pile.classes,
-        tuple(Example(i, pile.labels[i], r.highlights) for i, r in enumerate(pile.records)),
-    )
+    examples = tuple(Example(i, pile.labels[i], record.highlights) for i, record in enumerate(pile.records))
+    lesson = Lesson("classify", pile.classes, examples)
     for method, reference in (("dual-cnn", plain.cnn_loss), ("dual-gru", plain.gru_loss)):
         learner = cast(NetworkLearner[Any], methods.make(method, options={"epochs": 1, "device": "cpu"}))
         learner.fit(corpus, lesson)
@@ -67,7 +64,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=3, choices=range(1, 101), metavar="N")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
-    marked = [record for record in Data(arguments.data).records("movies") if record.fields.get("rationales")]
+    marked = [record for record in Data(arguments.data).records("movies") if record.highlights]
     for line in compare(Pile(sample(marked, REVIEWS)), arguments.epochs):
         print(line, flush=True)
 

@@ -3,19 +3,21 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from highlit.formats.writers import replacing
+from highlit.disk import replacing
 from highlit.learn.methods import METHODS
-from highlit.records import Record
+from highlit.records import RELEVANT, Record
 from highlit.simulate import Job, Pile, Protocol, Setup, Split, replay
 from highlit.simulate.classifying import Watch
 from highlit.simulate.job import Scores
 
 Curve = list[Scores]
+Notes = Callable[[Mapping[str, list[Curve]]], list[str]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Scale:
     """`full` is the papers' protocol. Otherwise pools, budgets, repeats and schedules are cut."""
 
     full: bool = False
+
+    @property
+    def name(self) -> str:
+        return "full" if self.full else "cut"
 
     def pick(self, cut: Any, full: Any) -> Any:
         return full if self.full else cut
@@ -50,13 +56,10 @@ class Source:
     name: str
     records: Callable[[], Sequence[Record]]
     split: Callable[[Pile, Protocol, int], Split]
-    _loaded: list[Pile] = field(default_factory=list)
 
-    @property
+    @cached_property
     def pile(self) -> Pile:
-        if not self._loaded:
-            self._loaded.append(Pile(self.records()))
-        return self._loaded[0]
+        return Pile(self.records())
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Study:
     arms: Sequence[Arm]
     measure: str
     repeats: int
-    notes: Callable[[Mapping[str, list[Curve]]], list[str]] | None = None
+    notes: Notes | None = None
 
 
 @dataclass(frozen=True)
@@ -82,22 +85,21 @@ class Store:
         """Each arm's curve for the seeds that all arms have finished, so that they stay paired."""
         found: dict[str, list[Curve]] = {arm.setup.title: [] for arm in study.arms}
         seed = 0
-        while not any(True for _ in self.missing(study, seed)):
+        while not self.missing(study, seed):
             for arm in study.arms:
                 parts = (self._path(study, arm, protocol, seed).read_bytes() for protocol in arm.protocols)
                 found[arm.setup.title].append([point for part in parts for point in json.loads(part)])
             seed += 1
         return found
 
-    def missing(self, study: Study, seed: int) -> Iterator[tuple[Arm, Protocol]]:
+    def missing(self, study: Study, seed: int) -> list[tuple[Arm, Protocol]]:
         pairs = ((arm, protocol) for arm in study.arms for protocol in arm.protocols)
-        return (pair for pair in pairs if not self._path(study, *pair, seed).exists())
+        return [pair for pair in pairs if not self._path(study, *pair, seed).exists()]
 
     def run(self, study: Study, arm: Arm, protocol: Protocol, seed: int) -> None:
         pile, started = study.source.pile, time.process_time()
-        run = replay(
-            Job(pile, arm.setup, protocol, seed, study.source.split(pile, protocol, seed)), arm.watch
-        )
+        split = study.source.split(pile, protocol, seed)
+        run = replay(Job(pile, arm.setup, protocol, seed, split), arm.watch)
         curve = _recalls(run.found, pile, protocol) if pile.task == "screen" else run.curve
         curve[-1]["cpu_seconds"] = time.process_time() - started
         path = self._path(study, arm, protocol, seed)
@@ -107,13 +109,7 @@ class Store:
 
     def _path(self, study: Study, arm: Arm, protocol: Protocol, seed: int) -> Path:
         setup = replace(arm.setup, name="")
-        conditions = (
-            protocol.start,
-            protocol.batch,
-            protocol.budget,
-            protocol.criteria,
-            tuple(protocol.keywords),
-        )
+        conditions = protocol.start, protocol.batch, protocol.budget, protocol.criteria, (*protocol.keywords,)
         key = repr((setup.title, setup.highlighted, conditions, arm.watch is not None))
         digest = hashlib.sha256(key.encode()).hexdigest()[:12]
         return self.folder / "runs" / study.source.name / f"{setup.method}-{digest}-{seed}.json"
@@ -121,4 +117,4 @@ class Store:
 
 def _recalls(found: list[int], pile: Pile, protocol: Protocol) -> Curve:
     read = range(10, (protocol.budget or 0) + 1, 10)
-    return [{"documents": n, "recall": sum(at <= n for at in found) / pile.sizes["relevant"]} for n in read]
+    return [{"documents": n, "recall": sum(at <= n for at in found) / pile.sizes[RELEVANT]} for n in read]

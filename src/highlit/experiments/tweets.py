@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from highlit.experiments.data import Data, sample
-from highlit.experiments.study import Arm, Curve, Scale, Source, Study
+from highlit.experiments.study import Arm, Curve, Notes, Scale, Source, Study
 from highlit.experiments.summary import mean_curve, reached
 from highlit.records import Record
 from highlit.simulate import Pile, Protocol, Split
@@ -22,6 +22,11 @@ def studies(data: Data, scale: Scale) -> list[Study]:
         protocol = Protocol(batch=scale.pick(batch, 100), budget=scale.pick(budget, 3000))
         return Arm(scale.setup(name or f"{method}, {query}", method, query, "none", **options), [protocol])
 
+    def study(
+        number: str, title: str, source: Source, arms: list[Arm], repeats: int = 3, notes: Notes | None = None
+    ) -> Study:
+        return Study((number,), title, source, arms, "positive_f1", scale.pick(repeats, 50), notes)
+
     def rivals(**cnn: Any) -> list[Arm]:
         passes = {"passes": scale.pick(10, 100)}
         return [
@@ -32,15 +37,9 @@ def studies(data: Data, scale: Scale) -> list[Study]:
         ]
 
     tweets = partial(data.records, "adr_tweets_bow")
-    plain, grouped = (
-        Source("adr", tweets, partial(_fold, False)),
-        Source("adr-grouped", tweets, partial(_fold, True)),
-    )
-    ordered = Source(
-        f"ade-{scale.pick('cut', 'full')}",
-        partial(_rare_positives, data, scale.pick(2500, 6500)),
-        partial(_fold, False),
-    )
+    plain = Source("adr", tweets, _fold)
+    grouped = Source("adr-grouped", tweets, partial(_fold, grouped=True))
+    ordered = Source(f"ade-{scale.name}", partial(_rare_positives, data, scale.pick(2500, 6500)), _fold)
     headline = [arm("dirichlet-vae", "entropy", 1500, 200), arm("supervised-vae", "random", 2100, 200)]
     others = [arm("dirichlet-vae", "random", 1300, 400), arm("supervised-vae", "entropy", 1500, 200)]
     scores = [
@@ -48,24 +47,13 @@ def studies(data: Data, scale: Scale) -> list[Study]:
         for query in ("entropy", "bald", "density-weighted", "density-bald")
     ]
     scores.append(arm("dirichlet-vae", "entropy", 700, 300, "entropy, rsvi gradients", gradients="rsvi"))
-    many, few = scale.pick(5, 50), scale.pick(3, 50)
     return [
-        Study(("E21",), "ADR tweets, active against passive", plain, headline, "positive_f1", many, _ratios),
-        Study(
-            ("E21",), "ADR tweets, with and without the pool", plain, [*headline, *others], "positive_f1", few
-        ),
-        Study(
-            ("E21",),
-            "ADR tweets, duplicates kept in one fold",
-            grouped,
-            headline,
-            "positive_f1",
-            many,
-            _ratios,
-        ),
-        Study(("E20",), "ADR tweets, with order-free CNNs", plain, rivals(widths=(1,)), "positive_f1", few),
-        Study(("E20",), "ADE sentences, a tenth positive", ordered, rivals(), "positive_f1", few),
-        Study(("E22",), "ADR tweets, by query score", plain, scores, "positive_f1", few),
+        study("E21", "ADR tweets, active against passive", plain, headline, 5, _ratios),
+        study("E21", "ADR tweets, with and without the pool", plain, [*headline, *others]),
+        study("E21", "ADR tweets, duplicates kept in one fold", grouped, headline, 5, _ratios),
+        study("E20", "ADR tweets, with order-free CNNs", plain, rivals(widths=(1,))),
+        study("E20", "ADE sentences, a tenth positive", ordered, rivals()),
+        study("E22", "ADR tweets, by query score", plain, scores),
     ]
 
 
@@ -76,15 +64,13 @@ def _rare_positives(data: Data, size: int) -> list[Record]:
     return sample([*sample(positive, size // 10), *sample(negative, size - size // 10)], None)
 
 
-def _fold(grouped: bool, pile: Pile, protocol: Protocol, seed: int) -> Split:
+def _fold(pile: Pile, protocol: Protocol, seed: int, grouped: bool = False) -> Split:
     """Five seeds make one round of cross-validation. The test fold is no part of the unlabelled pool."""
-    splitter = (StratifiedGroupKFold if grouped else StratifiedKFold)(
-        FOLDS, shuffle=True, random_state=seed // FOLDS
-    )
+    kind = StratifiedGroupKFold if grouped else StratifiedKFold
+    splitter = kind(FOLDS, shuffle=True, random_state=seed // FOLDS)
     groups = [" ".join(sorted(record.text.split())) for record in pile.records] if grouped else None
-    pool, test = list(splitter.split(pile.labels, [labels[0] for labels in pile.labels], groups))[
-        seed % FOLDS
-    ]
+    folds = list(splitter.split(pile.labels, [labels[0] for labels in pile.labels], groups))
+    pool, test = folds[seed % FOLDS]
     return Split(pool, test, np.random.default_rng(seed).choice(pool, START, replace=False))
 
 
