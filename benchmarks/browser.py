@@ -16,16 +16,20 @@ from benchmarks.bench import HIGHLIT
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PATIENCE_MS = 600_000
-# From the key's own time stamp until the frame that shows the next document has been drawn.
+SETTLE_MS = 100
+FRAME_MS = 1000 / 60
+# Both times run from the key's own time stamp: until the next document is in the page, and until the browser
+# has painted the frame that holds it. The second includes the wait for that frame to begin.
 STOPWATCH = """() => {
   addEventListener("keydown", ({ timeStamp }) => {
     const sheet = document.getElementById("document"), before = sheet.dataset.id;
-    performance.clearResourceTimings();
+    const since = () => performance.now() - timeStamp;
     window.lap = new Promise((resolve) => new MutationObserver((_, observer) => {
       if (sheet.dataset.id === before) return;
       observer.disconnect();
-      const afresh = performance.getEntriesByType("resource").some(({ name }) => name.includes("/next"));
-      requestAnimationFrame(() => setTimeout(() => resolve([performance.now() - timeStamp, afresh])));
+      const placed = since(), { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve([placed, since()]);
+      requestAnimationFrame(() => port2.postMessage("painted"));
     }).observe(sheet, { attributes: true }));
   }, true);
 }"""
@@ -36,8 +40,10 @@ def chromium() -> str | None:
     return next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
-def screen(page: Page, labels: list[str], steps: int, pause_ms: int) -> list[tuple[float, bool, bool]]:
-    """Each step's milliseconds, whether the model chose afresh, and whether the encoder was at work."""
+def screen(
+    page: Page, labels: list[str], steps: int, pause_ms: int, highlight: bool
+) -> list[tuple[float, float, bool]]:
+    """Each step's two times, and whether the encoder was at work."""
     sheet, progress = page.locator("#document"), page.locator("#progress")
     expect(sheet).to_have_attribute("data-id", re.compile("."), timeout=PATIENCE_MS)
     expect(progress).to_contain_text("decided", timeout=PATIENCE_MS)
@@ -47,8 +53,12 @@ def screen(page: Page, labels: list[str], steps: int, pause_ms: int) -> list[tup
     for _ in range(steps):
         label = labels[int(sheet.get_attribute("data-id")) % len(labels)]
         encoding = "Encoding" in progress.inner_text()
+        for key in ("h", "Enter") if highlight else ():
+            page.keyboard.press(key)
         page.wait_for_timeout(pause_ms)
         page.keyboard.press(label[0])
+        # Asking for the result takes the page's time too, so it waits until the frame is surely over.
+        page.wait_for_timeout(SETTLE_MS)
         laps.append((*page.evaluate("window.lap"), encoding))
     return laps
 
@@ -59,6 +69,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=10_000, help="records (default 10,000)")
     parser.add_argument("--steps", type=int, default=200, help="decisions (default 200)")
     parser.add_argument("--pause", type=int, default=1000, help="milliseconds on each record (default 1,000)")
+    parser.add_argument("--highlight", action="store_true", help="highlight a word of each record")
     parser.add_argument("--encoder", default="auto")
     args = parser.parse_args()
     rows = data.read(args.file)
@@ -73,12 +84,15 @@ def main() -> None:
         ) as server:
             page = playwright.chromium.launch(executable_path=chromium()).new_page()
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
-            steps = screen(page, [row["label"] for row in rows], args.steps, args.pause)
-    laps, afresh, encoding = zip(*steps, strict=True)
-    median, high = np.percentile(laps, [50, 95])
-    print(f"{args.size:,} records, {len(laps)} key-presses, the encoder running during {sum(encoding)}")
-    print(f"{sum(afresh)} documents were chosen after the last decision; the rest were its runner-up")
-    print(f"key-press to next document: median {median:.0f} ms, 95% {high:.0f} ms, worst {max(laps):.0f} ms")
+            steps = screen(page, [row["label"] for row in rows], args.steps, args.pause, args.highlight)
+    placed, painted, encoding = np.array(steps).T
+    print(f"{args.size:,} records, {len(steps)} key-presses, the encoder running during {encoding.sum():.0f}")
+    for name, laps in {"in the page": placed, "painted": painted}.items():
+        median, high, worst = np.percentile(laps, [50, 95, 100])
+        print(
+            f"next document {name}: median {median:.0f} ms, 95% {high:.0f} ms, worst {worst:.0f} ms; "
+            f"{np.mean(laps <= FRAME_MS):.0%} within a frame"
+        )
 
 
 if __name__ == "__main__":

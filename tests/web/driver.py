@@ -91,7 +91,7 @@ class Tab:
         """Look at the open document for as long as it takes, and give its id."""
         id = self.id
         self.page.wait_for_load_state()
-        expect(self.page.locator("#paper")).not_to_have_class(re.compile("waiting|busy"))
+        expect(self.page.locator("#paper")).not_to_have_attribute("aria-busy", "true")
         self.page.wait_for_timeout(READING_MS)
         return id
 
@@ -104,7 +104,7 @@ class Tab:
 
     def expect_after(self, id):
         expect(self.document).not_to_have_attribute("data-id", id)
-        expect(self.page.locator("#paper")).not_to_have_class(re.compile("busy"))
+        expect(self.page.locator("#paper")).not_to_have_attribute("aria-busy", "true")
 
     def points(self, phrase):
         """Two places on the screen, within the phrase's first and last word."""

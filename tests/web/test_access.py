@@ -2,16 +2,18 @@
 
 import re
 import socket
+import sys
 import time
 from contextlib import ExitStack
 
+import httpx2
 import pytest
 from fastapi.routing import iter_route_contexts
 from starlette.testclient import TestClient
 from web.driver import make_server
 
 from highlit import InputError, demo
-from highlit.web import guard, people
+from highlit.web import limits, locality, people
 from highlit.web.app import create_app
 from highlit.web.site import Site, origin_of
 
@@ -84,7 +86,7 @@ def team(start):
 def test_every_route_refuses_a_stranger(team):
     routes, stranger = set(team.routes()), team.client()
     assert routes > OPEN | ANY_REVIEWER | OWN_PROJECT
-    stranger.cookies.set(guard.cookie_name(team.server.site, team.server.people), "made up")
+    stranger.cookies.set(team.server.cookie("session"), "made up")
     for route in routes - OPEN:
         answer = call(stranger, route)
         assert (answer.status_code, answer.headers.get("location")) in [(401, None), (303, "/join")], route
@@ -168,7 +170,7 @@ def test_a_change_needs_the_csrf_token(team):
 def test_sign_in_and_sessions_are_rate_limited(team, monkeypatch):
     stranger = team.client()
     assert [sign_in(stranger, "guess").status_code for _ in range(30)] == [400] * 29 + [429]
-    monkeypatch.setattr(guard, "SESSION_RATE", guard.parse("2/minute"))
+    monkeypatch.setattr(limits, "SESSION_RATE", limits.parse("2/minute"))
     assert [team.owner.get("settings").status_code for _ in range(3)] == [200, 200, 429]
 
 
@@ -262,6 +264,19 @@ def test_a_proxy_that_adds_no_header_is_known_by_its_protocol(review, serve):
         with socket.create_connection(("127.0.0.1", port)) as connection:
             connection.sendall(f"GET /api/projects HTTP/{version}\r\nHost: 127.0.0.1:{port}\r\n\r\n".encode())
             assert connection.recv(100).split()[1] == status
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells whose a connection is.")
+def test_a_proxy_that_leaves_no_trace_is_known_by_its_account(review, serve, monkeypatch):
+    url = f"{serve().url}/api/projects"
+    assert httpx2.get(url, trust_env=False).status_code == 200
+    monkeypatch.setattr(locality, "OWN_ACCOUNTS", {max(locality.OWN_ACCOUNTS) + 1})
+    answer = httpx2.get(url, trust_env=False)
+    assert answer.status_code == 403 and "another account" in answer.json()["detail"]
+
+
+def test_a_shared_server_hands_out_no_copy_of_the_project(team):
+    assert "open votes" in team.owner.get("copy").json()["detail"]
 
 
 def test_a_link_from_another_site_opens_a_page_under_a_strict_policy(api):

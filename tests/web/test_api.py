@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx2
 import pytest
@@ -12,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import highlit
-from highlit import InputError, web
-from highlit.web import server
-from highlit.web.app import MAX_JSON_BYTES
+from highlit import InputError, demo, web
+from highlit.web import limits, server
+from highlit.web.opening import open_target
 from highlit.web.workspace import file_name
 
 ROOT = "http://127.0.0.1/api"
@@ -66,8 +68,37 @@ def test_retries_at_once_store_one_decision_and_one_undo(review, api):
         assert [entry.action for entry in project.log()] == ["label", "label", "undo"]
 
 
-def test_a_body_past_the_limit_is_refused(review, api):
-    assert api.post("decisions", json={"id": "a1", "note": "x" * MAX_JSON_BYTES}).status_code == 413
+@pytest.mark.parametrize(
+    ("method", "path", "limit"),
+    [
+        ("POST", "/api/uploads?name=big.csv", limits.MAX_UPLOAD_BYTES),
+        ("PUT", "/api/projects/review/pdf?id=a1&name=big.pdf", limits.MAX_PDF_BYTES),
+        ("POST", "/api/projects/review/decisions", limits.MAX_JSON_BYTES),
+    ],
+)
+def test_a_body_past_the_limit_is_refused_before_any_of_it_comes(review, serve, method, path, limit):
+    with closing(HTTPConnection("127.0.0.1", serve().port, timeout=30)) as connection:
+        connection.request(method, path, headers={"Content-Length": limit + 1})
+        answer = connection.getresponse()
+        assert (answer.status, json.load(answer)) == (413, {"detail": limits.TOO_LARGE})
+
+
+def test_a_body_of_unstated_length_is_cut_off_at_the_limit(review, api):
+    answer = api.post("decisions", content=iter([b" " * limits.MAX_JSON_BYTES, b"{}"]))
+    assert (answer.status_code, answer.json()) == (413, {"detail": limits.TOO_LARGE})
+
+
+def test_a_refused_new_name_leaves_the_class_as_it_was(folder, api):
+    demo.create(folder / "review.highlit", task="classify").close()
+    assert (
+        api.post("classes", json={"was": "billing", "name": "account", "description": "x"}).status_code == 400
+    )
+    assert api.get("settings").json()["descriptions"] == demo.CLASSES
+
+
+def test_a_file_that_is_no_copy_is_refused_by_its_own_name(review, api):
+    answer = api.post("merges", json=upload(api, "notes.highlit", b"not a project"))
+    assert answer.status_code == 400 and answer.json()["detail"].startswith("notes.highlit ")
 
 
 def test_a_refused_file_leaves_no_project(api, folder, files):
@@ -115,7 +146,7 @@ def test_serving_a_file_opens_the_reading_page_and_a_stop_leaves_one_file(files,
 def test_a_file_that_does_not_tell_its_task_waits_for_the_form(files, folder):
     source = folder / "messages.csv"
     source.write_bytes((files / "messages.csv").read_bytes())
-    workspace, page = server._open(source)
+    workspace, page = open_target(source)
     ((key, name),) = workspace.offered().items()
     workspace.unstage(key)
     workspace.close()
@@ -132,10 +163,18 @@ def test_a_file_that_does_not_tell_its_task_waits_for_the_form(files, folder):
 )
 def test_only_a_file_whose_classes_must_be_named_needs_the_form(folder, header, task):
     (folder / "refs.csv").write_text(f"{header}\nTea,Forty adults drank tea and slept well\n")
-    workspace, page = server._open(folder / "refs.csv")
+    workspace, page = open_target(folder / "refs.csv")
     found = workspace.project("refs").task if workspace.paths() else None
     workspace.close()
     assert (page, found) == ("/projects/refs/read" if task else "/", task)
+
+
+def test_a_file_whose_name_no_project_can_have_opens_the_same_project_again(folder):
+    (source := folder / ".refs.csv").write_text("title,abstract\nTea,Forty adults drank tea\n")
+    for _ in range(2):
+        workspace, page = open_target(source)
+        workspace.close()
+        assert page == "/projects/_refs/read"
 
 
 def test_bad_starts_are_refused_in_one_line(folder):

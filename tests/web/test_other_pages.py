@@ -136,3 +136,13 @@ def test_settings_are_saved_or_refused_in_words(review, serve, tab, tmp_path):
     me.decide("r")
     me.page.goto(server.page(project="missing"))
     expect(me.page.get_by_text("There is no project 'missing'")).to_be_visible()
+
+
+@pytest.mark.parametrize("labels", [("type: bug", "type: idea"), ("bugs, crashes",)])
+def test_a_files_labels_become_the_classes_whatever_signs_they_hold(serve, tab, tmp_path, labels):
+    rows = "".join(f'Message {number},"{label}"\n' for number, label in enumerate([*labels, ""]))
+    (tmp_path / "review.csv").write_text(f"text,label\n{rows}")
+    me = tab(serve().url)
+    me.drop(tmp_path / "review.csv")
+    me.button("Start reading").click()
+    expect(me.page.locator("#choices bdi")).to_have_text(list(labels))

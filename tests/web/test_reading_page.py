@@ -1,5 +1,6 @@
 """Highlighting and deciding in a real browser, also when things go wrong."""
 
+import re
 import threading
 
 import pytest
@@ -208,27 +209,75 @@ def test_a_lost_answer_stores_once_and_a_refusal_keeps_the_marks(review, serve, 
     )
     for key in ("h", "Enter", "i"):
         me.page.keyboard.press(key)
-    expect(me.toast).to_have_text("The disk is full.")
+    expect(me.toast).to_have_text("Your decision was not stored. The disk is full.")
     assert me.decide("i") == second
     assert len(server.log()) == 2 and len(server.log()[1].highlights) == 1
 
 
-def test_a_quick_model_chooses_after_the_decision(review, serve, tab):
-    me = tab(serve().page())
+@pytest.fixture
+def ready(review, serve, tab):
+    """A reader at the first record, the id of the one that was chosen to follow it, and their server."""
+    server = serve()
+    me = tab(server.page("team"))
+    with me.page.expect_response("**/next?exclude=*") as answer:
+        me.go("Read")
+    following = answer.value.json()[0]["document"]["id"]
     me.read()
+    return me, following, server
+
+
+def test_the_next_record_needs_no_answer_but_only_the_disk_makes_a_decision_count(ready):
+    me, following, server = ready
+    first, held, count = me.id, [], me.page.locator("#decided")
+    me.expects_refusals = True
+    me.page.route("**/decisions", lambda route: held.append(route), times=1)
+    me.page.get_by_label("Note").fill("Keep this")
+    for key in ("Escape", "r"):
+        me.page.keyboard.press(key)
+    expect(me.page.locator("#paper")).to_have_class(re.compile("waiting"))
+    assert (me.id, count.text_content(), me.page.locator("#last .dot").count()) == (following, "0", 0)
+
+    held[0].fulfill(status=507, json={"detail": "The disk is full."})
+    expect(me.toast).to_contain_text("not stored")
+    assert me.decide("r") == first
+    expect(count).to_have_text("1")
+    assert [(entry.id, entry.note) for entry in server.log()] == [(first, "Keep this")]
+
+
+def test_a_record_that_was_chosen_ahead_is_marked_by_the_newest_model(ready):
+    me, following, server = ready
+    project = server.parts.workspace.project("review")
+    before = project.predict(following)[0].probabilities["relevant"]
+    me.decide("r")
+    after = project.predict(following)[0].probabilities["relevant"]
+    assert f"{before:.0%}" != f"{after:.0%}"
+    expect(me.page.locator(".guess")).to_contain_text(f" {after:.0%} ")
+
+
+def test_after_a_highlight_a_quick_model_chooses_again(ready):
+    me, _, server = ready
+    sheets = me.page.request.get(f"{server.url}/api/projects/review/next?count=9").json()
+    me.page.route("**/next?hints=*", lambda route: route.fulfill(json=sheets[-1:]))
     me.page.clock.pause_at("2100-01-01")
-    with me.page.expect_response("**/next*") as answer:
-        me.page.keyboard.press("i")
-    expect(me.document).to_have_attribute("data-id", answer.value.json()[0]["document"]["id"])
+    for key in ("h", "Enter", "i"):
+        me.page.keyboard.press(key)
+    expect(me.document).to_have_attribute("data-id", sheets[-1]["document"]["id"])
 
 
-def test_a_slow_model_does_not_hold_up_the_reader(review, serve, tab):
-    me = tab(serve().page())
-    me.read()
-    held = []
-    me.page.route("**/next*", lambda route: held.append(route))
-    assert me.decide("r") != me.read()
-    assert len(held) == 1
+def test_a_slow_model_does_not_hold_up_the_reader(ready):
+    me, following, _ = ready
+    me.page.route("**/next*", lambda route: None)
+    me.decide("h", "Enter", "r")
+    assert me.id == following
+
+
+def test_every_fifth_document_is_a_random_check_however_it_came(project, serve, tab):
+    project(*(f"Order {i % 37} of shop {i}" for i in range(1000)), task="classify", labels=["a", "b", "c"])
+    server = serve()
+    me = tab(server.page())
+    for number in range(10):
+        me.decide(*(("h", "Enter") if number == 8 else ()), str(number % 3 + 1))
+    assert [place for place, entry in enumerate(server.log(), 1) if entry.drawn == "random"] == [5, 10]
 
 
 def test_two_tabs_stay_consistent(review, serve, tab):

@@ -96,6 +96,19 @@ def test_someone_who_began_alone_stays_one_reviewer_when_votes_are_added(folder,
     assert [entry.reviewer for entry in server.log()] == ["me", "me"]
 
 
+def test_a_copy_goes_to_a_colleague_and_is_merged_back(folder, serve, tab, tmp_path):
+    make_project(folder, 3, votes=2)
+    server = serve()
+    server.parts.workspace.project("review").label("0", "relevant", reviewer="Ana")
+    me = tab(server.page("team"))
+    (copy := tmp_path / "Ben's.highlit").write_bytes(me.download(me.button("Download a copy").click))
+    with highlit.Project.open(copy) as project:
+        project.label("0", "irrelevant", reviewer="Ben")
+    me.page.locator("input[type=file]").set_input_files(copy)
+    expect(me.toast).to_contain_text("Ben's.highlit added 1 decision")
+    expect(me.page.locator(".conflict .ballot strong")).to_have_text(["Ana", "Ben"])
+
+
 def test_the_full_text_round(folder, serve, tab):
     make_project(folder, 3)
     server = serve()

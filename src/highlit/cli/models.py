@@ -9,6 +9,7 @@ import highlit
 from highlit.cli import options
 from highlit.cli.progress import describe_encoder
 from highlit.cli.terminal import count, emit, progress_bar, say, table
+from highlit.disk import is_database
 from highlit.errors import InputError
 
 
@@ -91,9 +92,7 @@ def methods(as_json: options.Json = False) -> None:
 
 
 def _model(path: Path, reviewer: str | None) -> "highlit.Classifier":
-    with path.open("rb") as file:
-        is_project = file.read(6) == b"SQLite"
-    if not is_project:
+    if not is_database(path):
         return highlit.Classifier.load(path)
     with highlit.Project.open(path) as project:
         return project.classifier(reviewer=reviewer)

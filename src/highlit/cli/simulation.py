@@ -41,7 +41,7 @@ def simulate(
         Names, Option(metavar="LABEL=WORD", help="A keyword given at the start. Repeatable.")
     ] = None,
     stop: Annotated[
-        bool, Option("--stop", help="Follow the stopping rule, and end where it is met.")
+        bool, Option("--stop", help="Follow the stopping rule, and report where it is met.")
     ] = False,
     checks: Annotated[
         bool, Option("--checks", help="Draw some documents at random to estimate accuracy, as the app does.")

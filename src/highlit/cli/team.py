@@ -93,7 +93,7 @@ def full_text(
         if start is not None:
             project.start_full_text() if start else project.reopen_abstracts()
         if pdf:
-            project.attach(pdf[0], pdf=pdf[1].read_bytes(), name=pdf[1].name)
+            project.attach(pdf[0], pdf=_pdf_bytes(pdf[1]), name=pdf[1].name)
         if link:
             project.attach(link[0], url=link[1])
         if not_retrieved is not None:
@@ -106,3 +106,11 @@ def full_text(
         f"{count(counts.documents, 'full text')} sought: "
         f"{counts.undecided:,} undecided, {counts.not_retrieved:,} not retrieved."
     )
+
+
+def _pdf_bytes(path: Path) -> bytes:
+    """No more than it takes to see that the file is past the limit."""
+    from highlit.project import MAX_PDF_BYTES
+
+    with path.open("rb") as file:
+        return file.read(MAX_PDF_BYTES + 1)

@@ -1,5 +1,6 @@
 """The FastAPI application: routes, what surrounds them, and how errors are told."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -10,37 +11,30 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.types import Scope, Send
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Scope, Send
 
 import highlit
 from highlit.errors import InputError
 from highlit.project.answers import Stale
-from highlit.web import pages
-from highlit.web.api import (
-    finish,
-    full_text,
-    imports,
-    insight,
-    library,
-    projects,
-    reading,
-    session,
-    settings,
-    team,
-)
-from highlit.web.guard import Guard, cookie_name
+from highlit.web import api, pages
+from highlit.web.guard import Guard
+from highlit.web.limits import MAX_JSON_BYTES
 from highlit.web.roles import Server
 
-MAX_JSON_BYTES = 4 * 2**20
+# Windows' registry may give these other types, and browsers then refuse the files.
+for _suffix, _type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+    mimetypes.add_type(_type, _suffix)
+
+
+class App(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        """The guard stands outside FastAPI's own layers, so that their answers pass it too."""
+        return Guard(super().build_middleware_stack(), self.state.server)
 
 
 def create_app(server: Server) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        server.workspace.close()
-
-    app = FastAPI(
+    app = App(
         title="highlit",
         version=highlit.__version__,
         description='Offsets count code points. A refusal is `{"detail": "one line"}`.',
@@ -48,35 +42,28 @@ def create_app(server: Server) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         max_body_size=MAX_JSON_BYTES,
-        lifespan=lifespan,
+        lifespan=_lifespan,
     )
     app.state.server = server
-    for part in (reading, library, insight, imports, finish, settings, team, full_text):
-        app.include_router(part.router, prefix="/api/projects/{project}")
-    for part in (projects, session):
-        app.include_router(part.router, prefix="/api")
+    app.include_router(api.router)
     app.include_router(pages.router)
-    app.mount("/static", Static(directory=Path(__file__).with_name("static")))
-    for kind in (InputError, HTTPException, RequestValidationError, OSError, Exception):
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in (InputError, HTTPException, RequestValidationError, ClientDisconnect, OSError, Exception):
         app.add_exception_handler(kind, _tell)
     if server.site.sign_in:
         app.add_middleware(
             asgi_csrf,
-            cookie_name=cookie_name(server.site, server.people, "csrf"),
+            cookie_name=server.cookie("csrf"),
             cookie_secure=server.site.encrypted,
             send_csrf_failed=_csrf_failed,
         )
-    app.add_middleware(Guard, site=server.site, people=server.people)
     return app
 
 
-class Static(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        # Windows' registry may call scripts plain text, and browsers refuse such a module.
-        if path.endswith(".js"):
-            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
-        return response
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.server.workspace.close()
 
 
 def _tell(request: Request, error: Exception) -> Response:
@@ -95,6 +82,8 @@ def _describe(error: Exception) -> tuple[int, str]:
         case RequestValidationError():
             first = error.errors()[0]
             return 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        case ClientDisconnect():
+            return 400, "The upload was broken off."
         case OSError():
             return 507, f"A file could not be read or written: {error.strerror or error}."
     return 500, "Something went wrong in highlit. Its terminal shows the cause."

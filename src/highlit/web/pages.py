@@ -9,12 +9,14 @@ from fastapi.encoders import jsonable_encoder
 from fastapi.responses import RedirectResponse, Response
 from fastapi.templating import Jinja2Templates
 
+from highlit.web import limits
 from highlit.web.api.session import csrf_token
 from highlit.web.api.settings import get_settings
 from highlit.web.roles import OWNER, Seat, Seated, Served, Visiting
 
 router = APIRouter(include_in_schema=False)
 _templates = Jinja2Templates(Path(__file__).with_name("templates"))
+_templates.env.globals["limits"] = limits
 TEAM_PAGES = ("read", "library", "insight", "team")
 OWNER_PAGES = ("finish", "settings")
 
@@ -39,9 +41,8 @@ def problem(request: Request, status: int, message: str) -> Response:
 def start(request: Request, visitor: Visiting, server: Served) -> Response:
     if not visitor.owner:
         return _render(request, "start")
-    return _render(
-        request, "start", owner=True, offered=server.workspace.offered(), path=server.workspace.folder
-    )
+    workspace = server.workspace
+    return _render(request, "start", owner=True, offered=workspace.offered(), path=workspace.folder)
 
 
 @router.get("/join")

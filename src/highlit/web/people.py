@@ -1,18 +1,17 @@
 """Who may come in: invitations and sessions, kept as hashes in the user's own folder, never in a project."""
 
 import json
-import os
 import secrets
 import time
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from threading import RLock
 from typing import Literal
 
 from platformdirs import user_state_path
 
+from highlit.disk import replacing
 from highlit.errors import InputError
 
 DAY = 24 * 60 * 60
@@ -101,11 +100,8 @@ class People:
             self._store(self.passes())
 
     def _store(self, passes: list[Pass]) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        # A temporary file is readable by its user alone, and keeps that when it is renamed.
-        with NamedTemporaryFile("w", encoding="utf-8", dir=self.path.parent, delete=False) as file:
-            json.dump({"passes": [asdict(one) for one in passes], "owner_names": self.owner_names}, file)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(file.name).replace(self.path)
+        stored = {"passes": [asdict(one) for one in passes], "owner_names": self.owner_names}
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(self.path) as file:
+            file.write(json.dumps(stored).encode())
         self._passes = passes

@@ -6,8 +6,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 
-from highlit.project import Project
-from highlit.project.setup import ME
+from highlit.project import ME, Project
 from highlit.web.people import People
 from highlit.web.site import Site
 from highlit.web.workspace import Workspace
@@ -18,6 +17,10 @@ class Server:
     workspace: Workspace
     people: People
     site: Site
+
+    def cookie(self, purpose: str) -> str:
+        """Cookies ignore the port, so two servers on one machine need names of their own."""
+        return f"{'__Host-' if self.site.encrypted else ''}highlit-{purpose}-{self.people.key}"
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,8 @@ async def owner_only(visitor: Visiting) -> None:
 async def _seat(project: str, server: Served, visitor: Visiting) -> Seat:
     if not visitor.owner and project not in visitor.names:
         raise HTTPException(403, "You have not been invited to this project.")
-    opened = server.workspace.opened.get(project) or await run_in_threadpool(
-        server.workspace.project, project
-    )
+    workspace = server.workspace
+    opened = workspace.opened.get(project) or await run_in_threadpool(workspace.project, project)
     return Seat(project, opened, visitor.names.get(project, ME), visitor.owner, project in visitor.names)
 
 

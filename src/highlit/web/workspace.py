@@ -4,7 +4,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -34,7 +34,7 @@ class Workspace:
         self._chosen = [chosen] if chosen else []
         self.opened: dict[str, Project] = {}
         self._uploads: dict[str, Path] = {}
-        self._scratch = TemporaryDirectory(prefix="highlit-")
+        self._scratch = TemporaryDirectory(prefix="highlit-", ignore_cleanup_errors=True)
         self._lock = Lock()
 
     def paths(self) -> dict[str, Path]:
@@ -43,11 +43,17 @@ class Workspace:
     def project(self, name: str) -> Project:
         with self._lock:
             if name not in self.opened:
-                path = self.paths().get(name)
-                if path is None:
-                    raise HTTPException(404, f"There is no project {name!r} in this folder.")
-                self.opened[name] = Project.open(path, background=True)
+                self.opened[name] = Project.open(self._path(name), background=True)
             return self.opened[name]
+
+    def glancing_at(self, name: str) -> AbstractContextManager[Project]:
+        """The project, which is closed again unless it was open before."""
+        return nullcontext(self.opened[name]) if name in self.opened else Project.open(self._path(name))
+
+    def _path(self, name: str) -> Path:
+        if path := self.paths().get(name):
+            return path
+        raise HTTPException(404, f"There is no project {name!r} in this folder.")
 
     @contextmanager
     def drafting(self, name: str) -> Iterator[Path]:

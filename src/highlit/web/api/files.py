@@ -21,9 +21,11 @@ class Columns(BaseModel):
     )
 
 
-class Uploaded(Columns):
+class Upload(BaseModel):
     upload: str
 
+
+class Uploaded(Upload, Columns):
     def read(self, workspace: Workspace) -> formats.Source:
         return formats.read(workspace.upload(self.upload), columns=self.columns)
 

@@ -4,9 +4,9 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from highlit.project import MAX_PDF_BYTES
 from highlit.project.answers import Stage
 from highlit.web.api.files import RAW_BODY
+from highlit.web.limits import MAX_PDF_BYTES
 from highlit.web.roles import OWNER, Seated
 
 router = APIRouter(tags=["Full text"])

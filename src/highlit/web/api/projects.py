@@ -1,7 +1,6 @@
 """The folder's projects, and making one from uploaded files."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import anyio
 from fastapi import APIRouter, Request
@@ -9,17 +8,17 @@ from pydantic import BaseModel
 
 from highlit import formats
 from highlit.errors import InputError
-from highlit.project import Project
+from highlit.project import ME, Project
 from highlit.project.answers import Import, Status
-from highlit.project.setup import ME
 from highlit.records import Task
 from highlit.web import intake
-from highlit.web.api.files import RAW_BODY, Columns, Uploaded
+from highlit.web.api.files import RAW_BODY, Columns, Upload, Uploaded
 from highlit.web.api.imports import add_files
+from highlit.web.limits import MAX_UPLOAD_BYTES
 from highlit.web.roles import OWNER, Served, Visiting
+from highlit.web.workspace import Workspace
 
 router = APIRouter(tags=["Projects"])
-MAX_UPLOAD_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -50,26 +49,17 @@ class Created:
     imports: list[Import]
 
 
-@dataclass(frozen=True)
-class Upload:
-    upload: str
-
-
 @router.get("/projects")
 def list_projects(server: Served, visitor: Visiting) -> list[Listed]:
-    paths = {
-        name: path
-        for name, path in server.workspace.paths().items()
-        if visitor.owner or name in visitor.names
-    }
-    listed = [_listed(name, path, visitor.names.get(name, ME)) for name, path in paths.items()]
+    names = [name for name in server.workspace.paths() if visitor.owner or name in visitor.names]
+    listed = [_listed(server.workspace, name, visitor.names.get(name, ME)) for name in names]
     return sorted(listed, key=lambda one: -one.changed)
 
 
-def _listed(name: str, path: Path, reviewer: str) -> Listed:
+def _listed(workspace: Workspace, name: str, reviewer: str) -> Listed:
     try:
-        with Project.open(path) as project:
-            return Listed(name, path.stat().st_mtime, project.status(reviewer=reviewer))
+        with workspace.glancing_at(name) as project:
+            return Listed(name, project.path.stat().st_mtime, project.status(reviewer=reviewer))
     except InputError as error:
         return Listed(name, problem=str(error))
 
@@ -100,7 +90,7 @@ async def upload(name: str, request: Request, server: Served) -> Upload:
     except BaseException:
         server.workspace.discard(path)
         raise
-    return Upload(server.workspace.stage(path))
+    return Upload(upload=server.workspace.stage(path))
 
 
 @router.post("/uploads/{upload}/preview", dependencies=OWNER)

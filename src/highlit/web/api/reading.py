@@ -1,7 +1,7 @@
 """The loop: the next document, a decision, and taking it back."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
@@ -52,10 +52,14 @@ class Undo(BaseModel):
 
 @router.get("/next")
 def get_next(
-    seat: Seated, count: Annotated[int, Query(ge=1, le=100)] = 1, hints: bool = True, catch_up: bool = False
+    seat: Seated,
+    count: Annotated[int, Query(ge=1, le=100)] = 1,
+    exclude: Annotated[tuple[str, ...], Query(description="Ids to leave out, such as the open one.")] = (),
+    hints: bool = True,
+    catch_up: bool = False,
 ) -> list[Sheet]:
     """The documents most worth reading, held for you. `hints` adds the model's view of them."""
-    documents = seat.project.next(count, reviewer=seat.reviewer, catch_up=catch_up)
+    documents = seat.project.next(count, reviewer=seat.reviewer, exclude=exclude, catch_up=catch_up)
     sheets = _sheets(seat, documents, hints)
     # Only now, so that loading the encoder does not hold up the first document.
     seat.project.prepare_in_background()
@@ -71,22 +75,19 @@ def get_document(seat: Seated, id: str, hints: bool = True) -> Sheet:
 def decide(seat: Seated, body: Decision) -> Entry:
     """Store a decision, or change an earlier one. It is on disk when the answer comes."""
     project = seat.project
-    common: dict[str, Any] = body.model_dump(include={"note", "token", "expect"}) | {
-        "reviewer": seat.reviewer
-    }
+    about = body.model_dump(include={"note", "token", "stage", "expect"})
+    about["reviewer"] = seat.reviewer
     match body.action:
         case "label":
-            return project.label(
-                body.id, body.labels, body.highlights, reason=body.reason, stage=body.stage, **common
-            )
+            return project.label(body.id, body.labels, body.highlights, reason=body.reason, **about)
         case "maybe":
-            return project.maybe(body.id, body.highlights, stage=body.stage, **common)
+            return project.maybe(body.id, body.highlights, **about)
         case "skip":
-            return project.skip(body.id, stage=body.stage, **common)
+            return project.skip(body.id, **about)
         case "unlabel":
-            return project.unlabel(body.id, stage=body.stage, **common)
+            return project.unlabel(body.id, **about)
         case "not_retrieved":
-            return project.not_retrieved(body.id, **common)
+            return project.not_retrieved(body.id, **about)
 
 
 @router.post("/undo")

@@ -4,7 +4,6 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from highlit.errors import InputError
-from highlit.web.guard import cookie_name
 from highlit.web.people import SESSION_SECONDS
 from highlit.web.roles import Served
 
@@ -39,8 +38,8 @@ def sign_in(body: SignIn, request: Request, response: Response, server: Served) 
     if not server.site.sign_in:
         raise InputError("Sign-in is off: this server is for its own computer alone.")
     secret, granted = server.people.sign_in(body.invitation, request.state.secret)
-    name = cookie_name(server.site, server.people)
-    response.set_cookie(name, secret, SESSION_SECONDS, secure=server.site.encrypted, httponly=True)
+    name, secure = server.cookie("session"), server.site.encrypted
+    response.set_cookie(name, secret, SESSION_SECONDS, secure=secure, httponly=True)
     return Welcome(project=granted.project)
 
 
@@ -48,4 +47,4 @@ def sign_in(body: SignIn, request: Request, response: Response, server: Served) 
 def sign_out(request: Request, response: Response, server: Served) -> None:
     if getattr(request.state, "passes", None):
         server.people.sign_out(request.state.secret)
-    response.delete_cookie(cookie_name(server.site, server.people), secure=server.site.encrypted)
+    response.delete_cookie(server.cookie("session"), secure=server.site.encrypted)

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from highlit.learn.methods import METHODS
 from highlit.learn.query import STRATEGIES
+from highlit.project import Settings
 from highlit.project.answers import EncoderStatus
-from highlit.project.setup import Settings
 from highlit.web.roles import OWNER, Seated
 
 router = APIRouter(tags=["Settings"])
@@ -87,9 +87,10 @@ def put_class(seat: Seated, body: Class) -> SettingsView:
     if body.was is None:
         seat.project.add_class(body.name, body.description)
     else:
-        seat.project.describe_class(body.was, body.description)
-        if body.name != body.was:
-            seat.project.rename_class(body.was, body.name)
+        with seat.project.transaction():
+            seat.project.describe_class(body.was, body.description)
+            if body.name != body.was:
+                seat.project.rename_class(body.was, body.name)
     return get_settings(seat)
 
 

@@ -1,16 +1,19 @@
-"""Reviewers, their agreement and their conflicts."""
+"""Reviewers, their agreement, their conflicts and their copies of the project."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Request
+from fastapi.responses import FileResponse
 from pydantic import BaseModel, StringConstraints
 
 from highlit.errors import InputError
-from highlit.project.answers import Agreement, Document, Entry, State
+from highlit.project.answers import Agreement, Document, Entry, Merged, State
 from highlit.records import Highlight
+from highlit.web.api.files import Upload, download
 from highlit.web.api.reading import Token
 from highlit.web.roles import OWNER, Seat, Seated, Served
+from highlit.web.workspace import SUFFIX
 
 router = APIRouter(tags=["Team"])
 
@@ -58,6 +61,26 @@ def resolve(seat: Seated, body: Resolution) -> Entry:
     """Settle a conflict, or change a resolution. The votes stay in the log as they were cast."""
     details = body.model_dump(include={"reason", "note", "token", "expect"})
     return seat.project.resolve(body.id, body.labels, body.highlights, reviewer=seat.reviewer, **details)
+
+
+@router.get("/copy", dependencies=OWNER, response_class=FileResponse)
+def copy(seat: Seated, server: Served) -> FileResponse:
+    """The whole project, as a backup or for a colleague. Not on a shared server: it holds every open vote."""
+    if server.site.sign_in:
+        raise InputError("A copy would show open votes. On the server's machine, run: highlit backup")
+    return download(server.workspace, seat.name + SUFFIX, seat.project.backup)
+
+
+@router.post("/merges", dependencies=OWNER)
+def merge(seat: Seated, body: Upload, server: Served) -> Merged:
+    """Bring in the work in an uploaded copy of the project. Merging twice changes nothing."""
+    path = server.workspace.upload(body.upload)
+    try:
+        return seat.project.merge(path)
+    except InputError as error:
+        raise InputError(str(error).replace(str(path), path.name)) from error
+    finally:
+        server.workspace.unstage(body.upload)
 
 
 @router.get("/invitations", dependencies=OWNER)

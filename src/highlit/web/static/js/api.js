@@ -1,9 +1,11 @@
 // Calls to the server's JSON API.
-import { $, save } from "./dom.js";
+import { $, bytes, save } from "./dom.js";
 
 export const projectName = document.body.dataset.project;
 export const isOwner = document.body.dataset.role === "owner";
-export const pageUrl = (page, query) => withQuery(`/projects/${encodeURIComponent(projectName)}/${page}`, query);
+export const pageUrl = (page, query, project = projectName) => withQuery(`/projects/${encodeURIComponent(project)}/${page}`, query);
+export const readingUrl = (project) => pageUrl("read", {}, project);
+export const { fileLimit, pdfLimit } = document.body.dataset;
 
 const RETRY_MS = 1000;
 const GATEWAY_ERRORS = [502, 503, 504];
@@ -65,7 +67,15 @@ const parse = (response) => (response.status === 204 ? null : response.json());
 export const get = (path, query) => request("GET", apiUrl(path, query)).then(parse);
 export const send = (method, path, body, query) => request(method, apiUrl(path, query), body).then(parse);
 export const post = (path, body, query) => send("POST", path, body, query);
-export const upload = (file) => post("/uploads", file, { name: file.name });
+
+/** The size is checked here too, because a browser sends the whole file before it reads the server's refusal. */
+async function sendFile(method, path, file, limit, query) {
+  if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${bytes(limit)}.`);
+  return send(method, path, file, { ...query, name: file.name });
+}
+
+export const upload = (file) => sendFile("POST", "/uploads", file, fileLimit);
+export const uploadPdf = (id, file) => sendFile("PUT", "pdf", file, pdfLimit, { id });
 
 /** Fetched rather than linked, so that a refusal shows as a message and not as a broken file. */
 export async function download(path, query, body) {

@@ -33,6 +33,7 @@ export const fill = (node, ...children) => node.replaceChildren(...present(child
 
 export const number = (value) => Math.round(value).toLocaleString("en");
 export const percent = (share) => `${Math.round(share * 100)}%`;
+export const bytes = (size) => (size < 1e9 ? `${size / 1e6}\u00a0MB` : `${size / 1e9}\u00a0GB`);
 export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 export const lines = (text, separator = /\n/) => text.split(separator).map((line) => line.trim()).filter(Boolean);
 

@@ -1,9 +1,9 @@
 // Files on their way in: uploaded, previewed, and with their columns open to correction.
-import { post, upload } from "./api.js";
-import { count, fill, h, icon, number } from "./dom.js";
+import { fileLimit, post, upload } from "./api.js";
+import { bytes, count, fill, h, icon, number } from "./dom.js";
 import { button, complain, field, loading, select } from "./parts.js";
 
-export const FORMATS_HINT = "RIS, PubMed, BibTeX, EndNote, Web of Science, CSV, Excel, JSON Lines, Parquet, or a zip. Up to 2\u00a0GB each.";
+export const FORMATS_HINT = `RIS, PubMed, BibTeX, EndNote, Web of Science, CSV, Excel, JSON Lines, Parquet, or a zip. Up to ${bytes(fileLimit)} each.`;
 const ROLES = { title: "Title", text: "Text", id: "Id", label: "Label" };
 const MOST_LABELS = 6;
 

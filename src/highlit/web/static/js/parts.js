@@ -78,6 +78,7 @@ export function panel(node, render) {
 
 export const card = (title, ...content) => h("section.card.stack", {}, h("h2", {}, title), content);
 export const field = (label, control, hint) => h("label.field", {}, label, control, hint && h("small", {}, hint));
+export const tick = (name, text, checked) => h("label.tick", {}, h("input", { type: "checkbox", name, checked }), text);
 export const figure = (value, label) => h("div", {}, h("p.figure", {}, value), h("p.soft.small", {}, label));
 
 /** `options` are values, or `[value, text]` pairs. */

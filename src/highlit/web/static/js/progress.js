@@ -24,6 +24,7 @@ export function looseEnds(status) {
   return ends.length > 0 && h("p.row.snug", {}, ends.map(([, text, href]) => h("a.chip.plain", { href }, text)));
 }
 
+export const POLL_MS = 1500;
 export const isWorking = (status) => status.training || status.encoder.state === "encoding";
 
 export function encoderLine({ encoder: { state, name, done, total, message }, training }, onStart) {

@@ -1,26 +1,33 @@
 // The form that turns chosen files into a project.
-import { post } from "./api.js";
+import { post, readingUrl } from "./api.js";
 import { h, lines } from "./dom.js";
 import { importSummary } from "./files.js";
-import { action, field, select, toastOnNextPage } from "./parts.js";
+import { action, field, select, tick, toastOnNextPage } from "./parts.js";
 
 const option = (value, title, text) =>
   h("label.option", {}, h("input", { type: "radio", name: "task", value, required: true }), title, h("small", {}, text));
-export const tick = (name, text, checked) => h("label.tick", {}, h("input", { type: "checkbox", name, checked }), text);
 
 export const SEVERAL = "A document may have several classes";
 export const VOTES = [["1", "One decision each"], ["2", "Two blind votes each"], ["3", "Three blind votes each"]];
 
-/** "name: description" on each line; or names with commas between, if there is one line. */
-function parseClasses(text) {
-  const rows = text.includes("\n") || text.includes(":") ? lines(text) : lines(text, ",");
-  return Object.fromEntries(rows.map((row) => row.match(/^(.*?)(?::\s(.*))?$/s).slice(1).map((part) => part?.trim() ?? "")));
+const previews = (files) => files.all().map((file) => file.preview).filter((preview) => preview && !preview.problem);
+const labelsIn = (files) => [...new Set(previews(files).flatMap((preview) => Object.keys(preview.labels)))];
+
+/** "name: description" on each line, or one line of names with commas between. A file's own labels may hold either sign. */
+function parseClasses(text, labels) {
+  const longestFirst = labels.toSorted((a, b) => b.length - a.length);
+  const described = (row) => {
+    const name = longestFirst.find((label) => `${row}: `.startsWith(`${label}: `)) ?? row.split(/:\s/)[0];
+    return [name.trim(), row.slice(name.length + 1).trim()];
+  };
+  const listed = !/[\n:]/.test(text.trim()) && !labels.includes(text.trim());
+  return Object.fromEntries(lines(text, listed ? "," : "\n").map(described));
 }
 
 function request(form, files) {
   const values = Object.fromEntries(new FormData(form));
   const shared = { name: values.project.trim(), task: values.task, votes: Number(values.votes), files: files.request(), encoder: "deep" in values ? "auto" : "none" };
-  if (values.task === "classify") return { ...shared, labels: parseClasses(values.classes), multilabel: "multilabel" in values || null };
+  if (values.task === "classify") return { ...shared, labels: parseClasses(values.classes, labelsIn(files)), multilabel: "multilabel" in values || null };
   const [relevant, irrelevant] = [values.relevant, values.irrelevant].map((words) => lines(words, /[,;\n]/));
   return { ...shared, criteria: values.criteria, keywords: { relevant, irrelevant } };
 }
@@ -42,7 +49,7 @@ export function setupForm(files) {
     start.textContent = "Importing…";
     const { name, imports } = await post("/projects", request(form, files)).finally(() => (start.textContent = "Start reading"));
     toastOnNextPage(imports.map(importSummary).join(" "));
-    location.assign(`/projects/${encodeURIComponent(name)}/read`);
+    location.assign(readingUrl(name));
   });
   const edited = new Set();
   const form = h("form.card.stack.loose", { onsubmit, oninput: ({ target }) => (edited.add(target.name), refresh()) },
@@ -58,11 +65,11 @@ export function setupForm(files) {
   /** Guesses from the files whatever the user has not set. */
   function refresh() {
     const [first] = files.all();
-    const previews = files.all().map((file) => file.preview).filter((preview) => preview && !preview.problem);
+    const [preview] = previews(files);
     const guess = {
       project: first?.name.replace(/(\.\w+)?(\.gz)?$/, "") ?? "",
-      task: previews.length ? previews[0].task ?? "classify" : "screen",
-      classes: [...new Set(previews.flatMap((preview) => Object.keys(preview.labels)))].join("\n"),
+      task: preview ? preview.task ?? "classify" : "screen",
+      classes: labelsIn(files).join("\n"),
     };
     for (const [name, value] of Object.entries(guess)) if (!edited.has(name)) form.elements[name].value = value;
     for (const [task, part] of Object.entries(parts)) part.hidden = task !== form.elements.task.value;

@@ -1,5 +1,5 @@
 // Signing in. The secret is in the link's fragment, which reaches no log, and is spent only by a click.
-import { post } from "../api.js";
+import { post, readingUrl } from "../api.js";
 import { $, fill } from "../dom.js";
 import { button, state } from "../parts.js";
 
@@ -12,7 +12,7 @@ function show(symbol, title, text, ...actions) {
 async function signIn() {
   try {
     const { project } = await post("/session", { invitation: location.hash.slice(1) });
-    location.replace(project ? `/projects/${encodeURIComponent(project)}/read` : "/");
+    location.replace(project ? readingUrl(project) : "/");
   } catch (error) {
     show("alert", "You could not be signed in", error.message, button("Try again", signIn));
   }

@@ -3,11 +3,9 @@ import { get, post, send, tellOtherTabs } from "../api.js";
 import { classes, noun, project, screening, tint } from "../classes.js";
 import { $, count, fill, h, lines } from "../dom.js";
 import { FORMATS_HINT, fileList, importSummary } from "../files.js";
-import { action, button, card, confirmed, dropZone, field, panel, select, toast, toastOnNextPage } from "../parts.js";
-import { encoderLine, isWorking } from "../progress.js";
-import { SEVERAL, VOTES, tick } from "../setup.js";
-
-const POLL_MS = 1500;
+import { action, button, card, confirmed, dropZone, field, panel, select, tick, toast, toastOnNextPage } from "../parts.js";
+import { POLL_MS, encoderLine, isWorking } from "../progress.js";
+import { SEVERAL, VOTES } from "../setup.js";
 
 /** A card whose fields are saved together. `read` turns the form's values into settings. */
 function settingsCard(title, read, ...content) {
@@ -62,7 +60,7 @@ function modelCard({ methods, queries }) {
 function decisionsCard() {
   const options = VOTES.some(([votes]) => votes === String(project.votes)) ? VOTES : [...VOTES, [String(project.votes), `${project.votes} blind votes each`]];
   return settingsCard("Decisions", ({ votes, multilabel }) => ({ votes: Number(votes), multilabel: Boolean(multilabel) }),
-    field(`Decisions on each ${noun}`, select({ name: "votes" }, options, String(project.votes)),
+    field(`Decisions on each ${project.stage === "full_text" ? "full text" : noun}`, select({ name: "votes" }, options, String(project.votes)),
       `With one decision each, a team shares the work. With more votes, the ${noun}s decided so far wait for theirs too.`),
     !screening && tick("multilabel", SEVERAL, project.multilabel));
 }

@@ -1,5 +1,5 @@
 // The list of projects, and the way to a new one.
-import { get, isOwner } from "../api.js";
+import { get, isOwner, readingUrl } from "../api.js";
 import { $, fill, h, number } from "../dom.js";
 import { FORMATS_HINT, fileList } from "../files.js";
 import { dropZone, meter, panel, state } from "../parts.js";
@@ -9,7 +9,7 @@ function projectCard({ name, changed, status, problem }) {
   const title = h("h3.headline", { dir: "auto" }, name);
   if (problem) return h("div.card.stack.tight", {}, title, h("p.notice.tint.bad.small", {}, problem));
   const day = new Date(changed * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
-  return h("a.card.stack.tight", { href: `/projects/${encodeURIComponent(name)}/read` },
+  return h("a.card.stack.tight", { href: readingUrl(name) },
     h("p.eyebrow", {}, status.task === "classify" ? "Classification" : status.stage === "full_text" ? "Full-text screening" : "Screening"),
     title,
     meter([{ share: status.decided / Math.max(1, status.documents) }]),

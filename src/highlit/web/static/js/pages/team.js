@@ -1,10 +1,10 @@
-// Reviewers and their invitations, agreement, and the queue of conflicts.
-import { get, isOwner, onChangeElsewhere, pageUrl, post, send } from "../api.js";
+// Reviewers and their invitations and copies, agreement, and the queue of conflicts.
+import { download, get, isOwner, onChangeElsewhere, pageUrl, post, send, tellOtherTabs, upload } from "../api.js";
 import { noun, project } from "../classes.js";
 import { conflict } from "../conflicts.js";
-import { $, count, fill, h, number, percent } from "../dom.js";
+import { $, count, fill, h, icon, number, percent } from "../dom.js";
 import { nameForm } from "../name.js";
-import { action, button, card, confirmed, field, figure, panel, state, toast } from "../parts.js";
+import { action, button, card, complain, confirmed, dropZone, field, figure, panel, state, toast } from "../parts.js";
 
 const SHOWN_CONFLICTS = 10;
 const fresh = h("div.stack.tight");
@@ -17,12 +17,25 @@ function showLink(name, link) {
     h("div.row.apart", {}, h("span.small.grow", {}, "It works once, within a week, and is not shown again."), button("Copy", copy, ".mini"))));
 }
 
+async function merge(files) {
+  for (const file of files) {
+    const { records, decisions, keywords } = await post("merges", await upload(file));
+    toast(`${file.name} added ${count(decisions, "decision")}, ${count(records, "record")} and ${count(keywords, "keyword")}.`);
+    tellOtherTabs();
+    await refreshVotes();
+  }
+}
+
+const mergeZone = () =>
+  dropZone("Merge a colleague's copy", "Merging twice changes nothing.", (files) => merge(files).catch(complain), { accept: ".highlit", multiple: true });
+
 async function people(refresh) {
   const { sign_in, reviewers } = await get("invitations");
   const me = field("Your name in the log", nameForm());
   if (!sign_in) {
     return card("Reviewers", me, h("p.soft", {}, "Only this computer can reach highlit now. To invite others, start it with ", h("code", {}, "--host 0.0.0.0"),
-      " or behind a proxy with ", h("code", {}, "--public-url"), ". Or send each a copy of the project, and join them with ", h("code", {}, "highlit merge"), "."));
+      " or behind a proxy with ", h("code", {}, "--public-url"), ". Or send each a copy, and merge it here when it comes back."),
+      h("div.row", {}, button([icon("download"), "Download a copy"], () => download("copy"))), mergeZone());
   }
   const invite = async (name) => (showLink(name, (await post("invitations", { name })).link), refresh());
   async function revoke(name) {
@@ -37,7 +50,7 @@ async function people(refresh) {
       button("Revoke", () => revoke(name), ".quiet.mini", { "aria-label": `Revoke ${name}` }));
   const name = h("input", { required: true, maxlength: 80, dir: "auto", placeholder: "A reviewer's name", "aria-label": "A reviewer's name" });
   return card("Reviewers", me, Object.keys(reviewers).length > 0 && h("ul.lines", {}, Object.entries(reviewers).map(person)),
-    h("form.inline", { onsubmit: action(() => invite(name.value)) }, name, h("button.primary", {}, "Invite")), fresh);
+    h("form.inline", { onsubmit: action(() => invite(name.value)) }, name, h("button.primary", {}, "Invite")), fresh, mergeZone());
 }
 
 async function agreement() {

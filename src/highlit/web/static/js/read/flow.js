@@ -1,5 +1,5 @@
 // From one document to the next: store the decision, move on, go back, and notice changes made elsewhere.
-import { Refusal, isOwner, pageUrl } from "../api.js";
+import { isOwner, pageUrl, pause } from "../api.js";
 import { named, noun } from "../classes.js";
 import { $, fill } from "../dom.js";
 import { addKeywords } from "../keywords.js";
@@ -10,15 +10,18 @@ import { echo, resetDock } from "./dock.js";
 import { begin, draft, lastSaid, update } from "./draft.js";
 import { store, storeLeftovers } from "./outbox.js";
 import { nothingToRead } from "./paper.js";
-import { fetchNext, fetchSheet, forgetOffered, patience, takeRunnerUp } from "./queue.js";
+import { chooseFollowing, fetchNext, fetchSheet, takeFollowing } from "./queue.js";
 import { refreshProgress } from "./side.js";
 
 // Nobody reads a document this fast, so a key that comes sooner was meant for the one before.
 const BOUNCE_MS = 250;
 const CONFLICT = 409;
-let [busy, started, replacedAt] = [false, false, -BOUNCE_MS];
+const [FRAME_MS, PATIENCE_MS, SLOW_MS] = [17, 50, 200];
+let [started, replacedAt] = [false, -BOUNCE_MS];
 let asked = new URLSearchParams(location.search).get("id");
 
+const isBusy = () => $("paper").ariaBusy === "true";
+const notStored = (error) => new Error(`Your decision was not stored. ${error.message}`);
 const inWords = ({ labels, action }) => labels?.map(named).join(", ") ?? action.replace("_", " ");
 
 function show(sheet, marks) {
@@ -27,7 +30,6 @@ function show(sheet, marks) {
   resetDock(sheet);
   $("save-hint").hidden = !sheet || sheet.document.state === "undecided";
   drawAttachment(sheet?.document, reloadSheet);
-  $("paper").classList.remove("waiting");
   scrollTo(0, 0);
   $("document").focus({ preventScroll: true });
   if (sheet) $("spoken").textContent = sheet.document.title || `Next ${noun}`;
@@ -38,9 +40,9 @@ export function showInstead(content) {
   fill($("document"), content);
 }
 
-async function advance(coming = asked ? fetchSheet(asked) : fetchNext()) {
+async function advance() {
   try {
-    const sheet = await coming;
+    const sheet = await (asked ? fetchSheet(asked) : fetchNext());
     if (sheet) show(sheet);
     else showInstead(await nothingToRead());
   } catch (error) {
@@ -48,33 +50,43 @@ async function advance(coming = asked ? fetchSheet(asked) : fetchNext()) {
   }
 }
 
-/** Runs one step at a time. A key pressed meanwhile is dropped: it was not meant for a document yet unseen. */
+/**
+ * Runs one step at a time. A key pressed meanwhile is dropped: it was not meant for a document yet unseen.
+ * The step is handed the sheet that was chosen to follow, if there is one.
+ */
 async function alone(step) {
-  if (busy) return;
-  busy = true;
-  $("paper").classList.add("waiting", "busy");
-  await step().catch(complain);
-  $("paper").classList.remove("waiting", "busy");
-  busy = false;
+  if (isBusy()) return;
+  $("paper").ariaBusy = "true";
+  const timer = setTimeout(() => $("paper").classList.add("waiting"), SLOW_MS);
+  const following = takeFollowing();
+  await step(following).catch(complain);
+  clearTimeout(timer);
+  $("paper").classList.remove("waiting");
+  $("paper").ariaBusy = null;
   refreshProgress();
+  // A sheet that was chosen ahead was marked before the model had learnt from this step.
+  if (following && draft.sheet === following) reloadSheet().catch(() => {});
+  else lookAhead();
 }
 
+const lookAhead = () => draft.sheet && !asked && chooseFollowing(draft.sheet.document.id);
+
 export const moveOn = () => started && alone(advance);
-export const start = () => alone(() => storeLeftovers(complain).then(() => advance()).then(() => (started = true)));
+export const start = () => alone(() => storeLeftovers((error) => complain(notStored(error))).then(() => advance()).then(() => (started = true)));
 
 function forgetAsked() {
   if (asked) history.replaceState(null, "", pageUrl("read"));
   asked = null;
 }
 
-async function storeDecision({ sheet: { document: doc }, highlights, note }, decision) {
+async function storeDecision({ sheet: { document: doc }, highlights, note }, decision, ready) {
   const resolved = isOwner && decision.labels && doc.votes.some((vote) => vote.action === "resolve");
   const said = lastSaid(doc);
   const reason = decision.reason || (String(decision.labels) === String(said.labels) ? said.reason : "");
   try {
-    await store(resolved ? "resolutions" : "decisions", { id: doc.id, highlights, note, stage: doc.stage, expect: doc.state, ...decision, reason });
+    await store(resolved ? "resolutions" : "decisions", { id: doc.id, highlights, note, stage: doc.stage, expect: doc.state, ...decision, reason }, ready);
   } catch (error) {
-    if (!(error instanceof Refusal && error.status === CONFLICT)) throw error;
+    if (error.status !== CONFLICT) throw notStored(error);
     return toast(`That ${noun} had just been decided elsewhere, so your decision was not stored.`, true);
   }
   echo(decision.labels);
@@ -83,32 +95,33 @@ async function storeDecision({ sheet: { document: doc }, highlights, note }, dec
   if (words.length && decision.labels?.length) await addKeywords(words, decision.labels[0]).catch(complain);
 }
 
-async function decideAndMoveOn(decision) {
+/** The model's new choice if it comes in time, and otherwise the sheet that was chosen before. */
+async function chosenAfter(storing, following) {
+  return (await Promise.race([storing.then(fetchNext).catch(() => null), pause(PATIENCE_MS)])) ?? following;
+}
+
+/** The next document may show before the decision is stored. The dock and the counts wait for the disk. */
+async function decideAndMoveOn(decision, following) {
   const decided = { ...draft };
-  const runnerUp = takeRunnerUp(decided.sheet.document.id);
-  const stillOpen = () => draft.sheet === decided.sheet;
-  let timer;
-  const stoodIn = new Promise((resolve) => {
-    timer = setTimeout(() => runnerUp && !asked && !$("connection").textContent && resolve(show(runnerUp)), patience());
-  });
+  const early = following && !$("connection").textContent;
+  // Highlights teach the model most, so they are worth a moment's wait.
+  const atOnce = early && !decided.highlights.length;
+  // On a small machine the server's work would hold up the frame, so that goes first.
+  const storing = storeDecision(decided, decision, atOnce && pause(FRAME_MS));
+  if (early) show(atOnce ? following : await chosenAfter(storing, following));
   try {
-    await storeDecision(decided, decision);
+    await storing;
   } catch (error) {
-    clearTimeout(timer);
-    if (!stillOpen()) show(decided.sheet, decided);
+    if (early) show(decided.sheet, decided);
     throw error;
   }
   if (asked && document.referrer.startsWith(location.origin + pageUrl("library"))) return location.assign(document.referrer);
-  if (asked) clearTimeout(timer);
   forgetAsked();
-  const coming = fetchNext();
-  await Promise.race([coming.catch(() => {}), stoodIn]);
-  clearTimeout(timer);
-  if (stillOpen()) await advance(coming);
+  if (!early) await advance();
 }
 
 export function decide(action, details) {
-  if (draft.sheet && performance.now() - replacedAt >= BOUNCE_MS) alone(() => decideAndMoveOn({ action, ...details }));
+  if (draft.sheet && performance.now() - replacedAt >= BOUNCE_MS) alone((following) => decideAndMoveOn({ action, ...details }, following));
 }
 
 export const undo = () => alone(async () => {
@@ -116,24 +129,24 @@ export const undo = () => alone(async () => {
   fill($("last"));
   $("undo").title = "";
   forgetAsked();
-  forgetOffered();
   show(await fetchSheet(entry.id), entry);
   toast(`Took back “${inWords(entry)}”.`);
 });
 
-/** Fetches the open document again, and keeps the reader's marks. */
+/** Fetches the open document and the following one again, and keeps the reader's marks. */
 export async function reloadSheet() {
   const before = draft.sheet?.document;
-  if (!before || busy) return;
-  forgetOffered();
+  if (!before || isBusy()) return;
+  takeFollowing();
   const sheet = await fetchSheet(before.id);
-  if (busy || draft.sheet?.document.id !== before.id) return;
+  if (isBusy() || draft.sheet?.document.id !== before.id) return;
   if (sheet.document.state !== before.state) {
     toast(`That ${noun} was decided elsewhere.`);
     return moveOn();
   }
+  lookAhead();
   // Drawing again would end a drag that is under way, such as the one that gave the window its focus.
-  if (JSON.stringify(sheet) === JSON.stringify(draft.sheet)) return;
+  if ($("document").matches(":active") || JSON.stringify(sheet) === JSON.stringify(draft.sheet)) return;
   update({ sheet });
   drawAttachment(sheet.document, reloadSheet);
 }

@@ -26,9 +26,11 @@ async function deliver({ path, body }) {
   }
 }
 
-export function store(path, values) {
+/** Keeps the decision at once, and sends it when `ready` has come. */
+export async function store(path, values, ready) {
   const letter = { path, body: { ...values, token: newToken() } };
   localStorage.setItem(PREFIX + letter.body.token, JSON.stringify(letter));
+  await ready;
   return deliver(letter);
 }
 

@@ -4,9 +4,8 @@ import { project, screening } from "../classes.js";
 import { $, fill, h, number } from "../dom.js";
 import { keywordEditor } from "../keywords.js";
 import { meter, panel, toast } from "../parts.js";
-import { classCounts, encoderLine, isWorking, looseEnds } from "../progress.js";
+import { POLL_MS, classCounts, encoderLine, isWorking, looseEnds } from "../progress.js";
 
-const POLL_MS = 1500;
 const MOST_CLASSES = 6;
 let [timer, latest, wasSafe] = [0, 0, true];
 
