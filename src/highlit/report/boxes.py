@@ -32,44 +32,20 @@ class Step:
 
 
 def steps(flow: Flow) -> list[Step]:
+    identified = [_count("Records identified", flow.identified, " from:"), *_items(flow.sources, "sources")]
+    excluded = [_count("Records excluded*", flow.excluded)]
+    excluded += _if_any("Records awaiting a decision", flow.unsettled)
+    missing = [_count("Reports not retrieved", flow.not_retrieved)]
+    missing += _if_any("Reports awaiting assessment", flow.awaiting)
+    rejected = [_count("Reports excluded", sum(flow.reasons.values()), ":" if flow.reasons else "")]
+    rejected += _items(flow.reasons, "reasons")
+    included = ("Studies included in review†", "Reports of included studies")
     return [
-        Step(
-            "Identification",
-            [_count("Records identified", flow.identified, " from:"), *_items(flow.sources, "sources")],
-            [Line("Records removed before screening:"), *_removed(flow)],
-        ),
-        Step(
-            "Screening",
-            [_count("Records screened", flow.screened)],
-            [
-                _count("Records excluded*", flow.excluded),
-                *_if_any("Records awaiting a decision", flow.unsettled),
-            ],
-        ),
-        Step(
-            "Screening",
-            [_count("Reports sought for retrieval", flow.sought)],
-            [
-                _count("Reports not retrieved", flow.not_retrieved),
-                *_if_any("Reports awaiting assessment", flow.awaiting),
-            ],
-        ),
-        Step(
-            "Screening",
-            [_count("Reports assessed for eligibility", flow.assessed)],
-            [
-                _count("Reports excluded", sum(flow.reasons.values()), ":" if flow.reasons else ""),
-                *_items(flow.reasons, "reasons"),
-            ],
-        ),
-        Step(
-            "Included",
-            [
-                _count("Studies included in review†", flow.included),
-                _count("Reports of included studies", flow.included),
-            ],
-            [],
-        ),
+        Step("Identification", identified, [Line("Records removed before screening:"), *_removed(flow)]),
+        Step("Screening", [_count("Records screened", flow.screened)], excluded),
+        Step("Screening", [_count("Reports sought for retrieval", flow.sought)], missing),
+        Step("Screening", [_count("Reports assessed for eligibility", flow.assessed)], rejected),
+        Step("Included", [_count(name, flow.included) for name in included], []),
     ]
 
 
@@ -86,14 +62,14 @@ def footnotes(flow: Flow) -> list[str]:
 
 
 def _removed(flow: Flow) -> list[Line]:
-    removed = {"Duplicate records removed": flow.duplicates}
-    automatic = "Records marked as ineligible by automation tools"
-    if flow.unread and flow.stopped:
-        removed |= {f"{automatic}, left unread‡": flow.unread, "Records removed for other reasons": 0}
-    elif flow.unread:
-        removed |= {automatic: 0, "Records not screened‡": flow.unread}
+    automatic, other = "Records marked as ineligible by automation tools", "Records removed for other reasons"
+    if not flow.unread:
+        rest = {automatic: 0, other: 0}
+    elif flow.stopped:
+        rest = {f"{automatic}, left unread‡": flow.unread, other: 0}
     else:
-        removed |= {automatic: 0, "Records removed for other reasons": 0}
+        rest = {automatic: 0, "Records not screened‡": flow.unread}
+    removed = {"Duplicate records removed": flow.duplicates} | rest
     return [_count(name, count, indent=1) for name, count in removed.items()]
 
 

@@ -39,19 +39,11 @@ def draw(flow: Flow, format: Literal["svg", "pdf"]) -> bytes:
     """The same counts give the same bytes. An SVG's text stays text, so that it can be edited."""
     with _SETTINGS, matplotlib.style.context("default"):
         fonts = families(" ".join(line.text for step in steps(flow) for line in step.main + step.side))
-        matplotlib.rcParams.update(
-            {
-                "svg.fonttype": "none",
-                "svg.hashsalt": "highlit",
-                # Journals ask for TrueType, but fonts for other scripts often have no TrueType outlines.
-                "pdf.fonttype": 42 if fonts == [BASE] else 3,
-            }
-        )
-        dated = "Date" if format == "svg" else "CreationDate"
-        out = io.BytesIO()
-        _Page(flow, fonts).figure.savefig(
-            out, format=format, metadata={"Title": "PRISMA 2020 flow diagram", dated: None}
-        )
+        # Journals ask for TrueType, but fonts for other scripts often have no TrueType outlines.
+        matplotlib.rcParams["pdf.fonttype"] = 42 if fonts == [BASE] else 3
+        matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "highlit"})
+        about = {"Title": "PRISMA 2020 flow diagram", "Date" if format == "svg" else "CreationDate": None}
+        _Page(flow, fonts).figure.savefig(out := io.BytesIO(), format=format, metadata=about)
     return out.getvalue()
 
 

@@ -50,7 +50,6 @@ def write(project: "Project", folder: str | os.PathLike[str], reviewer: str | No
             with replacing(path) as stream:
                 stream.write(content)
     except OSError as error:
-        raise InputError(
-            f"Cannot write the report into {str(folder)!r}: {error.strerror or error}."
-        ) from error
+        cause = error.strerror or error
+        raise InputError(f"Cannot write the report into {str(folder)!r}: {cause}.") from error
     return list(contents)

@@ -48,20 +48,14 @@ def _classification(project: "Project", reviewer: str | None) -> list[str]:
 
 def _identification(counts: Flow, doubtful: int) -> str:
     found = f"We imported {_count(counts.identified, 'record')} from {_count(len(counts.sources), 'source')}"
-    unchecked = (
-        f"; {_count(doubtful, 'pair')} of possible duplicates had not been checked" if doubtful else ""
-    )
-    return f"{found} and removed {_count(counts.duplicates, 'duplicate')}{unchecked}."
+    unchecked = f"; {_count(doubtful, 'pair')} of possible duplicates had not been checked"
+    return f"{found} and removed {_count(counts.duplicates, 'duplicate')}{unchecked if doubtful else ''}."
 
 
 def _unsettled(counts: Flow) -> str:
     """The stopping rule counts settled decisions only, and the diagram every record that was read."""
-    if not counts.unsettled:
-        return ""
-    return (
-        f"The flow diagram's {counts.screened:,} screened include {_count(counts.unsettled, 'record')} "
-        "still awaiting a decision."
-    )
+    waiting = f"{_count(counts.unsettled, 'record')} still awaiting a decision"
+    return f"The flow diagram's {counts.screened:,} screened include {waiting}." if counts.unsettled else ""
 
 
 def _imported(project: "Project") -> str:
@@ -102,9 +96,11 @@ def _model(project: "Project", job: str) -> str:
         f"random seed {settings.seed}",
     ]
     highlights = project.status(stage="abstract").highlights
-    lessons = ["the decisions", *[_count(highlights, "highlighted passage")] * bool(highlights)]
-    lessons += ["the eligibility criteria"] * bool(settings.criteria)
-    taught = " and ".join(filter(None, (", ".join(lessons[:-1]), lessons[-1])))
+    passages = _count(highlights, "highlighted passage") if highlights else ""
+    *others, last = filter(
+        None, ("the decisions", passages, settings.criteria and "the eligibility criteria")
+    )
+    taught = f"{', '.join(others)} and {last}" if others else last
     return f"An active-learning model ({', '.join(details)}) learnt from {taught}, and {job}."
 
 
