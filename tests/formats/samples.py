@@ -6,6 +6,8 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
+import xlwt
+
 TITLES = ["Evening walks and sleep in retired ferry pilots", "Window boxes and mood"]
 ABSTRACT = "We followed forty pilots. Those who walked slept longer."
 
@@ -157,6 +159,17 @@ def zipped(parts):
     with zipfile.ZipFile(stream, "w") as archive:
         for name, content in parts.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()
+
+
+def xls(cells, sheets=1):
+    """An Excel 97 workbook. `cells` maps (row, column) to a value."""
+    book, stream, dated = xlwt.Workbook(), io.BytesIO(), xlwt.easyxf(num_format_str="yyyy-mm-dd")
+    for number in range(sheets):
+        sheet = book.add_sheet(str(number))
+        for place, value in cells.items():
+            sheet.write(*place, value, *[dated] * hasattr(value, "year"))
+    book.save(stream)
     return stream.getvalue()
 
 

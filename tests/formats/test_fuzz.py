@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from formats.samples import SAMPLES, asreview_project, zipped
+from formats.samples import SAMPLES, asreview_project, xls, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -86,6 +86,7 @@ def seeds():
         yield name, (CASES / name).read_bytes()
     yield "a.csv.gz", gzip.compress(exported("csv"), mtime=0)
     yield "a.zip", zipped({"a.txt": "Some words.", "b.ris": exported("ris")})
+    yield "a.xls", xls({(0, 0): "title", (1, 0): "Walks", (1, 1): 4})
     yield "a.asreview", asreview_project(3)
 
 

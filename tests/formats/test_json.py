@@ -55,6 +55,7 @@ def test_csl_json_gives_a_citation(one):
         {"entities": [{"id": 1, "label": "Food", "start_offset": 4, "end_offset": 8}]},
         {"spans": [{"start": 4, "end": 8, "label": "Food"}], "answer": "accept"},
         {"label": [{"start": 4, "end": 8, "text": "soup", "labels": ["Food"]}]},
+        {"label": [[4, 8, " Food "]]},
         {"highlights": [{"start": 6, "end": 10, "text": "soup", "label": "Food"}]},
     ],
 )
@@ -92,3 +93,10 @@ def test_label_studio_annotators_must_agree(one, annotations, labels):
     record = one({"id": 3, "data": {"review": SOUP, "label": "shown"}, "annotations": annotations})
     assert (record.id, record.text, record.labels) == ("3", SOUP, labels)
     assert record.fields["annotations"] == annotations
+
+
+@pytest.mark.parametrize("number", [int, float, str])
+def test_label_studio_offsets_however_they_are_typed(one, number):
+    result = [{"value": {"start": number(4), "end": number(8), "labels": ["Food"]}}]
+    record = one({"data": {"text": SOUP}, "annotations": [{"result": result}]})
+    assert record.highlights == (Highlight(4, 8, label="Food"),)

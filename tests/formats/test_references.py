@@ -128,3 +128,16 @@ def test_joined_ris_files_may_space_their_tags_differently(save):
     strict, loose = "TY  - JOUR\nTI  - Tumours,\nER - positive\nER  - \n", "TY - JOUR\nTI - Walks\nER -\n"
     titles = [one.title for one in read(save("a.ris", strict + loose + strict))]
     assert titles == ["Tumours, ER - positive", "Walks", "Tumours, ER - positive"]
+
+
+@pytest.mark.parametrize("name", ["refs.ris", "refs.nbib", "refs.enw", "refs.ciw"])
+def test_tags_copied_from_a_web_page_with_no_break_spaces(save, name):
+    first, second = read(save(name, SAMPLES[name].replace(" ", "\xa0")))
+    assert [" ".join(text.split()) for text in (first.title, second.title, first.text)] == [*TITLES, ABSTRACT]
+
+
+def test_bibtex_strings_and_line_numbers_hold_through_a_long_file(save):
+    entries = "@string{w = {Walks}}\n" + "@misc{a,\n  title = w}\n" * 4000
+    assert [one.title for one in read(save("a.bib", entries))] == ["Walks"] * 4000
+    with pytest.raises(InputError, match="line 8002: this is not a valid BibTeX entry"):
+        list(read(save("b.bib", entries + "@misc{b, title = {")))

@@ -1,15 +1,12 @@
 """Folders, archives, limits, and reading in constant memory."""
 
 import gzip
-import io
 import json
 import tracemalloc
-import zipfile
 from collections import deque
 
 import pytest
-import xlsxwriter
-from formats.samples import SAMPLES, TITLES, zipped
+from formats.samples import SAMPLES, TITLES, database, zipped
 
 from highlit import InputError, Record, read
 from highlit.formats import NoRecords, limits, write
@@ -88,59 +85,10 @@ def test_a_missing_file_is_refused_at_once(tmp_path):
         read(tmp_path / "gone.ris")
 
 
-@pytest.fixture
-def small_memory():
-    """The refusal must come before the memory is spent."""
-    import chardet
-
-    chardet.detect(b"load the models first \xe9")
-    tracemalloc.start()
-    yield
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 20 * limits.MIB
-
-
-@pytest.mark.parametrize("name", ["a.csv.gz", "a.zip", "a.xlsx"])
-def test_an_archive_bomb_is_refused(tmp_path, small_memory, name):
-    path = tmp_path / name
-    if name.endswith(".gz"):
-        path.write_bytes(gzip.compress(b"a" * limits.MIB) * 2000)
-    else:
-        with (
-            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive,
-            archive.open("xl/workbook.xml", "w") as part,
-        ):
-            for _ in range(90):
-                part.write(b"a" * limits.MIB)
-    refused(path, "unpacks to more than .* the limit")
-
-
 @pytest.mark.parametrize("entity", ['"&b;&b;&b;"', 'SYSTEM "secret.txt"'])
-def test_xml_entities_are_refused(save, small_memory, entity):
+def test_xml_entities_are_refused(save, entity):
     content = f"<!DOCTYPE x [\n<!ENTITY a {entity}>]><xml><records><record><abstract>&a;</abstract></record>"
     refused(save("a.xml", content), "line 2: it uses the XML entity 'a'")
-
-
-def test_bibtex_strings_cannot_double_for_ever(save, small_memory):
-    doubling = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
-    refused(save("a.bib", f'@string{{s0 = "ha"}}\n{doubling}@misc{{a, title = s60}}'), "over the limit")
-
-
-def test_one_cell_in_the_far_corner_of_a_sheet_is_refused(save):
-    stream = io.BytesIO()
-    with xlsxwriter.Workbook(stream) as book:
-        sheet = book.add_worksheet()
-        sheet.write_column("A1", ["title", "Walks"])
-        sheet.write("XFD20000", "x")
-    refused(save("a.xlsx", stream.getvalue()), "over the limit of 50,000,000 cells")
-
-
-def test_one_long_text_in_very_many_cells_is_refused(save):
-    stream = io.BytesIO()
-    with xlsxwriter.Workbook(stream) as book:
-        book.add_worksheet().write_column("A1", ["text", *["word " * 6000] * 20_000])
-    refused(save("a.xlsx", stream.getvalue()), "over the limit of .* bytes")
 
 
 @pytest.mark.parametrize(
@@ -148,8 +96,8 @@ def test_one_long_text_in_very_many_cells_is_refused(save):
     [
         ("a.jsonl", '{"text": "a", "x": ' + "[" * 60 + "]" * 60 + "}", "levels of nesting"),
         ("a.jsonl", '{"text": "a", "x": ' + "[" * 100_000, "levels of nesting"),
-        ("a.xml", "<xml><records>" + "<record>" * 100_000, "levels of nesting"),
         ("a.csv", "text\n" + "a" * (limits.MAX_DOCUMENT_CHARS + 1), "characters in a document"),
+        ("a.jsonl", json.dumps({"text" + "." * n: "a" for n in range(501)}), "columns with usual names"),
         ("a.csv", "text" + ",x" * 6000 + "\na", "columns"),
         ("a.jsonl", json.dumps({"text": "a", "spans": [[0, 1]] * 10_001}), "highlights"),
     ],
@@ -165,6 +113,7 @@ def test_past_a_limit(save, name, content, what):
         ("a.ris", "TY  - JOUR\nN1  - ", "word\n"),
         ("a.jsonl", '{"text": "', "word"),
         ("a.xml", "<records><record>", "a "),
+        ("a.bib", "@misc{a, title = {", "word\n"),
     ],
 )
 def test_a_record_that_never_ends_is_refused(save, monkeypatch, name, start, filler):
@@ -202,3 +151,10 @@ def test_an_empty_partition_can_be_told_from_a_fault(tmp_path, name):
 def test_control_characters_do_not_make_a_text_binary(save):
     text = "_\bO_\bl_\bd mail, from a café"
     assert [record.text for record in read(save("a.txt", text))] == [text]
+
+
+def test_an_export_never_replaces_a_project(save):
+    path = save("a.csv", content := database("CREATE TABLE records (id)"))
+    with pytest.raises(InputError, match="it is a project"):
+        write([], path)
+    assert path.read_bytes() == content

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
+from formats.samples import xls
 
 from highlit import Highlight, InputError, Record, read
 from highlit.formats import screening_label
@@ -60,6 +61,32 @@ def test_two_columns_of_classes_need_a_choice_only_where_labels_matter(save):
     assert pairs(read(path)) == [(SOUP, None)]
     with pytest.raises(InputError, match="--column label=NAME"):
         list(read(path).for_task("classify"))
+
+
+@pytest.mark.parametrize(("task", "labels"), [("classify", ("food",)), ("screen", RELEVANT)])
+def test_the_task_chooses_between_classes_and_decisions(save, task, labels):
+    assert pairs(read(save("a.csv", f"text,category,include\n{SOUP},food,yes\n"), task=task)) == [
+        (SOUP, labels)
+    ]
+
+
+@pytest.mark.parametrize("header", ["abstract,category,include", "text,category,decision"])
+def test_classes_beside_decisions_need_a_choice_where_either_may_be_meant(save, header):
+    with pytest.raises(InputError, match=r"the labels could be in any of 'category', '(include|decision)'"):
+        list(read(save("a.csv", f"{header}\n{SOUP},food,yes\n"), task="classify"))
+    (record,) = read(save("b.csv", f"{header}\n{SOUP},,relevant\n"), task="classify")
+    assert record.labels == RELEVANT
+
+
+def test_one_class_typed_in_several_ways_is_one_class(save):
+    typed = ["CAFÉ", "café", "Café.", "cafe\u0301", "ｃａｆé", "café", "cafe"]
+    path = save("a.csv", "text,label\n" + "".join(f"{SOUP},{label}\n" for label in typed))
+    assert [one.labels for one in read(path)] == [("café",)] * 6 + [("cafe",)]
+    assert [one.labels[0] for one in read([{"text": SOUP, "label": label} for label in typed])] == typed
+
+
+def test_the_fence_around_a_copied_table_is_no_record(save):
+    assert pairs(read(save("a.csv", f"```csv\ntext,label\n{SOUP},good\n```\n"))) == [(SOUP, ("good",))]
 
 
 def test_remarks_and_categories_in_a_list_of_references_are_only_fields(save):
@@ -145,6 +172,8 @@ def test_a_late_accent_decides_the_encoding(save):
         ("cp1252", "The patient\u2019s view"),
         ("cp1252", "Behçet disease"),
         ("cp1252", "Price £5 only"),
+        ("mac-roman", "The patient\u2019s view"),
+        ("mac-roman", "Ménière disease"),
         ("cp1250", "Jedzenie było bardzo dobre, ale dostawa się spóźniła"),
         ("cp1251", "Очень вкусная еда"),
         ("gbk", "送餐很快味道很好吃分量也很足"),
@@ -200,6 +229,15 @@ def test_a_workbook_gives_every_sheet_of_records_and_names_the_rest(tmp_path):
         ("7", "1984", {"sheet": "PubMed", "Added": "2026-03-01"}),
     ]
     assert source.skipped == ["sheet Read me"]
+
+
+def test_an_excel_97_workbook(save):
+    rows = [["ID", "Title", "Added", "Included"], [7, "Café", datetime.date(2026, 3, 1), True], [8, "Boxes"]]
+    cells = {(row + 2, column + 1): one for row, own in enumerate(rows) for column, one in enumerate(own)}
+    assert [(one.id, one.title, one.labels, one.fields) for one in read(save("a.xls", xls(cells)))] == [
+        ("7", "Café", RELEVANT, {"Added": "2026-03-01", "Included": True}),
+        ("8", "Boxes", None, {"Added": "", "Included": ""}),
+    ]
 
 
 def test_a_data_frame_with_missing_values():

@@ -12,13 +12,13 @@ from typing import IO, cast
 
 from highlit.errors import InputError
 from highlit.formats import limits
-from highlit.formats.files import File
+from highlit.formats.files import BLOCK, File
 from highlit.formats.table import Options
 
 _LITTER = ("desktop.ini", "thumbs.db", "__macosx", "_success")
 
 
-def on_disk(path: Path, options: Options, name: str | None = None) -> File:
+def on_disk(path: Path, options: Options, name: str = "") -> File:
     """The file at a path; with a `name`, as a member of a folder."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -74,9 +74,10 @@ def gunzipped(file: File) -> File:
         return file
     name = file.name[: -len(".gz")] if file.suffix == ".gz" else file.name
     inner = replace(file, name=name, open=partial(_open_gzip, file), size=0)
-    for block in inner.blocks():  # gzip does not state its size reliably
-        inner.size += len(block)
-        file.check_unpacked(inner.size)
+    with inner.open() as stream:
+        while block := stream.read(BLOCK):  # gzip does not state its size reliably
+            inner.size += len(block)
+            file.check_unpacked(inner.size)
     return inner
 
 

@@ -2,19 +2,19 @@
 
 import json
 import sqlite3
-import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import zip_longest
 
 from highlit.errors import InputError
-from highlit.formats import archives, delimited, ris, spreadsheets
+from highlit.formats import archives, delimited, limits, ris, spreadsheets
 from highlit.formats.files import File
-from highlit.formats.table import Row, Table
+from highlit.formats.table import Row, Rows, Table
 from highlit.formats.values import as_text, is_blank
 
 _RESULTS, _RECORDS = ("results.db", "results.sql"), ("results.db", "data_store.db")
+_COLUMNS = ("record_id", "title", "label", "note", "notes", "tags")
 _MISALIGNED = "its decisions do not line up with its data set. Export it from ASReview as CSV or RIS."
 
 
@@ -26,7 +26,7 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Table]:
     with archives.open_zip(file) as archive:
         members = {member.name: member for member in archives.in_zip(file, archive)}
-        project = _project(archive, file)
+        project = _project(members["project.json"])
         data = [member for name, member in members.items() if name.startswith("data/")]
         if len(data) != 1:
             raise InputError(f"this ASReview project has {len(data)} data sets, not one. Export it as CSV.")
@@ -46,10 +46,10 @@ def _data_set(file: File) -> Iterator[Table]:
     return ris.read(file) if file.suffix in (".ris", ".txt") else delimited.read(file)
 
 
-def _project(archive: zipfile.ZipFile, file: File) -> Row:
-    file.check_loadable(archive.getinfo("project.json").file_size)
+def _project(file: File) -> Row:
+    limits.check_record(file.size)
     try:
-        return dict(json.loads(archive.read("project.json")))
+        return dict(json.loads(file.content()))
     except (ValueError, TypeError, RecursionError):
         raise InputError("the project.json of this ASReview project is damaged.") from None
 
@@ -67,16 +67,14 @@ def _results(members: dict[str, File]) -> list[Row]:
     return results
 
 
-def _with_results(rows: Iterable[tuple[int, Row]], results: list[Row]) -> Iterator[tuple[int, Row]]:
+def _with_results(rows: Rows, results: list[Row]) -> Rows:
     """A decision must never land on another record, so the counts and the titles have to agree."""
     for numbered, result in zip_longest(rows, results):
         if numbered is None or result is None or not _is_about(result, numbered[1]):
             raise InputError(_MISALIGNED)
         number, row = numbered
-        extras = {
-            "asreview_note": result.get("note") or result.get("notes"),
-            "asreview_tags": result.get("tags"),
-        }
+        note = result.get("note") or result.get("notes")
+        extras = {"asreview_note": note, "asreview_tags": result.get("tags")}
         row |= {name: value for name, value in extras.items() if not is_blank(value) and value != "[]"}
         yield number, row | {"asreview_label": result.get("label")}
 
@@ -87,13 +85,16 @@ def _is_about(result: Row, row: Row) -> bool:
 
 
 def _table(members: dict[str, File], files: tuple[str, ...], name: str) -> list[Row]:
-    """The rows of a table, from the first database that has it. Never a view, which could run for ever."""
+    """The rows of a table, from the first database that has it."""
+    # Neither a view nor a generated column is read, as either could compute for ever.
+    query = """SELECT columns.name FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns
+        WHERE tables.name = ? AND tables.type = 'table' AND rootpage > 0"""
     for member in members.values():
         if member.name.rpartition("/")[2] in files:
             with _database(member) as database:
-                query = "SELECT 1 FROM sqlite_master WHERE name = ? AND type = 'table' AND rootpage > 0"
-                if database.execute(query, (name,)).fetchone():
-                    return [dict(row) for row in database.execute(f"SELECT * FROM {name} ORDER BY rowid")]
+                if columns := [one for (one,) in database.execute(query, (name,)) if one in _COLUMNS]:
+                    rows = database.execute(f"SELECT {', '.join(columns)} FROM {name} ORDER BY rowid")
+                    return [row for _, row in member.metered(enumerate(map(dict, rows)))]
     return []
 
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from highlit.formats import notes
+from highlit.formats import limits, notes
 from highlit.formats.citations import types_of
-from highlit.formats.files import File
+from highlit.formats.files import BLOCK, File
 from highlit.formats.flat import findings
 from highlit.formats.latex import from_latex, to_latex
-from highlit.formats.table import Names, PlacedError, Row, Table
-from highlit.formats.values import as_text, is_blank
+from highlit.formats.table import Names, PlacedError, Row, Rows, Table
+from highlit.formats.values import as_text
 from highlit.records import Result
 
 NAMES: Names = {
@@ -30,6 +30,7 @@ NAMES: Names = {
     "kind": ("ENTRYTYPE",),
 }
 _ENTRY = re.compile(r"^[ \t]*@\w+[ \t]*[{(][^\n=]{0,200},\s*[\w-]+\s*=", re.MULTILINE)
+_START = re.compile(r"\s*@\w*[ \t]*[{(]")  # the parser, too, ends an entry there, whatever its braces
 _VERBATIM = ("url", "doi", "file", "eprint")
 _REWRITTEN = ("ENTRYTYPE", "title", "abstract", "author", "keywords", "annote")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
@@ -44,7 +45,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Table]:
-    yield Table(_rows(file), names=NAMES)
+    yield Table(file.metered(_rows(file)), names=NAMES)
 
 
 def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> None:
@@ -63,13 +64,29 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> Non
         stream.write(f"@{kind}{{{key},\n{lines}}}\n\n".encode())
 
 
-def _rows(file: File) -> Iterator[tuple[int, Row]]:
+def _batches(file: File) -> Iterator[tuple[int, str]]:
+    """A few entries at a time, with the number of their first line. The parser cannot stream."""
+    lines: list[str] = []
+    first = latest = 1
+    size = 0
+    for number, line in enumerate(file.lines(), 1):
+        if _START.match(line):
+            if size > BLOCK:
+                yield first, "".join(lines)
+                lines, first, size = [], number, 0
+            latest = number
+        lines.append(line.rstrip("\r\n") + "\n")
+        limits.check_record(size := size + len(line), latest)
+    yield first, "".join(lines)
+
+
+def _rows(file: File) -> Rows:
     from bibtexparser import model
     from bibtexparser.entrypoint import parse_string
 
     macros: dict[str, str] = {}
-    for block in parse_string(file.text(), parse_stack=[]).blocks:
-        line = (block.start_line or 0) + 1
+    batches = ((first, parse_string(text, parse_stack=[]).blocks) for first, text in _batches(file))
+    for line, block in ((first + (one.start_line or 0), one) for first, blocks in batches for one in blocks):
         # A repeated key or field counts as a failure there, but loses nothing here.
         while isinstance(block, model.ParsingFailedBlock):
             if block.ignore_error_block is None:
@@ -89,19 +106,15 @@ def _row(values: Iterable[tuple[str, str]]) -> Row:
     found: dict[str, list[str]] = {}
     for name, value in values:
         value = " ".join(value.split())
-        if name in _VERBATIM:
-            parts = [re.sub(r"\\([_%&#])|[{}]", r"\1", value)]
-        else:
-            parts = [
-                from_latex(part)
-                for part in (split_multiple_persons_names(value) if name == "author" else [value])
-            ]
-        found.setdefault(name, []).extend(
-            part.replace("--", "-") if name == "pages" else part for part in parts
-        )
-    return {
-        name: parts[0] if len(parts) == 1 and name != "author" else parts for name, parts in found.items()
-    }
+        parts = split_multiple_persons_names(value) if name == "author" else [value]
+        found.setdefault(name, []).extend(_text(name, part) for part in parts)
+    return {name: one[0] if len(one) == 1 and name != "author" else one for name, one in found.items()}
+
+
+def _text(name: str, value: str) -> str:
+    if name in _VERBATIM:
+        return re.sub(r"\\([_%&#])|[{}]", r"\1", value)
+    return from_latex(value).replace("--", "-") if name == "pages" else from_latex(value)
 
 
 def _expanded(value: str, macros: dict[str, str], line: int) -> str:
@@ -115,22 +128,16 @@ def _expanded(value: str, macros: dict[str, str], line: int) -> str:
             start = mark.end()
     pieces.append(value[start:].strip())
     texts = [piece[1:-1] if piece[:1] in '{"' else macros.get(piece.lower(), piece) for piece in pieces]
-    if sum(map(len, texts)) > len(value) + 2000:  # each @string could double the one before
-        raise PlacedError.at(line, "over the limit of 2,000 characters that @string may add to a value.")
+    added = sum(map(len, texts)) - len(value)  # each @string could double the one before
+    limits.check(added, 2000, "characters that @string may add to a value", line)
     return "".join(texts)
 
 
 def _fields(result: Result, multilabel: bool, kind: str, id: Row) -> dict[str, str]:
     record, citation = result.record, result.record.citation
-    native = {
-        name: value
-        for name, value in record.fields.items()
-        if "ENTRYTYPE" in record.fields and (_NAME.fullmatch(name) or name == "ENTRYTYPE")
-    }
-    others = {
-        name: value for name, value in record.fields.items() if name not in native and not is_blank(value)
-    }
-    own = notes.write_notes(id | findings(result, multilabel) | {"fields": others})
+    kept = filter(_NAME.fullmatch, record.fields)
+    native = {name: record.fields[name] for name in ("ENTRYTYPE", *kept) if "ENTRYTYPE" in record.fields}
+    own = notes.write_notes(id | findings(result, multilabel), record.fields, native)
     fields: Row = {"title": record.title, "journal" if kind == "article" else "booktitle": citation.journal}
     fields |= {"year": citation.year, "volume": citation.volume, "number": citation.issue}
     fields |= {"pages": citation.pages, "doi": citation.doi, "url": citation.url, "abstract": record.text}
@@ -138,10 +145,8 @@ def _fields(result: Result, multilabel: bool, kind: str, id: Row) -> dict[str, s
     fields["keywords"] = ", ".join(notes.keywords(_split_keywords(record.fields), record.labels))
     fields["annote"] = " ".join([*notes.other_notes(native.get("annote")), *own])
     authors = (_value("author", author) for author in citation.authors)
-    written = {
-        "author": " and ".join(f"{{{one}}}" if " and " in f" {one.lower()} " else one for one in authors)
-    }
-    return written | {name: _value(name, value) for name, value in fields.items()}
+    listed = " and ".join(f"{{{one}}}" if " and " in f" {one.lower()} " else one for one in authors)
+    return {"author": listed} | {name: _value(name, value) for name, value in fields.items()}
 
 
 def _split_keywords(fields: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
 from highlit.formats.table import Names, Row
@@ -11,6 +12,7 @@ from highlit.records import Citation
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?=\D|$|[01]\d[0-3]\d)")
 _THOUSANDS = re.compile(r"(?<=^[12])[,. ]")  # a spreadsheet's 2,018
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
+_NONE = Citation()
 _KINDS = (  # words in a source's type, and the type in RIS and in BibTeX
     (("chap", "section", "incollection", "inbook"), "CHAP", "incollection"),
     (("jour", "article"), "JOUR", "article"),
@@ -23,24 +25,19 @@ _KINDS = (  # words in a source's type, and the type in RIS and in BibTeX
 
 def citation_in(row: Row, columns: Names) -> Citation:
     """Each part comes from the first of its columns that has a value."""
-    found: Row = {}
+    parts: Row = {}
     for role, names in columns.items():
         for name in names:
             if value := row.get(name):
-                found[role] = value
+                parts[role] = _PARTS[role](value) if role in _PARTS else _first(value)
                 break
-    if not found:
-        return Citation()
-    authors, kind = _authors(found.pop("authors", None)), as_text(found.pop("kind", None))
-    year = _YEAR.search(_THOUSANDS.sub("", unicodedata.normalize("NFKC", as_text(found.pop("year", None)))))
-    parts = {role: " ".join(as_text(as_list(value)[0]).split()) for role, value in found.items()}
-    first, last = parts.pop("pages", ""), parts.pop("last_page", "")
-    pages = f"{first}-{last}" if first and last and "-" not in first else first
-    # Rayyan and RefWorks run further tags and links into these two.
-    url = parts["url"] = parts.get("url", "").partition(" ")[0]
+    first, last = parts.get("pages", ""), parts.pop("last_page", "")
+    if first and last and "-" not in first:
+        parts["pages"] = f"{first}-{last}"
+    url = parts.get("url", "")
     if doi := _DOI.search(parts.get("doi") or (url if "doi.org/" in url else "")):
         parts["doi"] = doi[0]
-    return Citation(authors=authors, year=year[0] if year else "", pages=pages, kind=kind, **parts)
+    return Citation(**parts) if parts else _NONE
 
 
 def types_of(citation: Citation) -> tuple[str, str]:
@@ -50,10 +47,25 @@ def types_of(citation: Citation) -> tuple[str, str]:
     return next(matches, ("JOUR", "article") if citation.journal else ("GEN", "misc"))
 
 
+def _first(value: Any) -> str:
+    return " ".join(as_text(value[0] if type(value) is list else value).split())
+
+
+def _year(value: Any) -> str:
+    text = as_text(value)
+    year = _YEAR.fullmatch(text) or _YEAR.search(_THOUSANDS.sub("", unicodedata.normalize("NFKC", text)))
+    return year[0] if year else ""
+
+
+def _url(value: Any) -> str:
+    """Rayyan and RefWorks run further tags and links into it."""
+    return _first(value).partition(" ")[0]
+
+
 def _authors(value: Any) -> tuple[str, ...]:
     value = unpacked(value)
     people = _split(value) if isinstance(value, str) else map(_person, as_list(value))
-    return tuple(name for person in people if (name := " ".join(person.split())))
+    return tuple([name for person in people if (name := " ".join(person.split()))])
 
 
 def _split(names: str) -> list[str]:
@@ -75,3 +87,6 @@ def _person(person: Any) -> str:
         return as_text(person)
     parts = (as_text(person.get(part)) for part in ("family", "given", "literal", "name"))
     return ", ".join(filter(None, parts))
+
+
+_PARTS: dict[str, Callable[[Any], Any]] = {"authors": _authors, "year": _year, "url": _url, "kind": as_text}

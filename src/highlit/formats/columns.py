@@ -1,14 +1,14 @@
 """Decide which column plays which role."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from highlit.errors import InputError
-from highlit.formats import names
+from highlit.formats import limits, names
 from highlit.formats.names import normal
 from highlit.formats.spans import are_spans
 from highlit.formats.table import Names, Options, Row
-from highlit.formats.values import shown, unpacked
+from highlit.formats.values import is_blank, shown, unpacked
 
 Roles = dict[str, list[str]]
 _OWN = ("id", "title", "text", "label", "highlights")
@@ -16,10 +16,14 @@ _OWN = ("id", "title", "text", "label", "highlights")
 
 def find_roles(header: Sequence[str], sample: Sequence[Row], tags: Names | None, options: Options) -> Roles:
     """For each role its columns, best first: those that the user named, or those with the usual names."""
+    limits.check(len(header), limits.MAX_COLUMNS, "columns")
+    # Each one that turns up late in a file starts this search again.
+    known = sum(normal(column) in names.KNOWN for column in header)
+    limits.check(known, limits.MAX_USUAL_COLUMNS, "columns with usual names")
     named = {role: _named(header, name) for role, name in options.columns.items()}
     free = [column for column in header if not any(column in columns for columns in named.values())]
     if tags is not None:
-        return {role: _tagged(free, own) for role, own in tags.items()} | named
+        return {role: _tagged(free, tags.get(role, ())) for role in names.USUAL} | named
     roles = {role: _matching(free, usual) for role, usual in names.USUAL.items()}
     if names.OWN_MARK in header:
         return roles | {role: [role] * (role in free) for role in _OWN} | named
@@ -31,18 +35,26 @@ def find_roles(header: Sequence[str], sample: Sequence[Row], tags: Names | None,
     roles["label"] = [column for column in roles["label"] if column not in spans][:1]
     roles["id"] = roles["id"][:1]
     roles |= named
-    references = not names.SIGNS_OF_REFERENCES.isdisjoint(map(normal, header))
     if not roles["text"] and "text" not in named:
-        roles["text"] = _text(free, sample, bool(roles["title"]), references)
+        roles["text"] = _text(free, sample, bool(roles["title"]), _is_references(header))
     if not roles["title"] and "title" not in named and roles["text"] in (["body"], ["Body"]):
         roles["title"] = _matching(free, names.LAST_RESORTS["title"])[:1]
-    if not roles["label"] and "label" not in named and options.task != "screen" and not references:
-        roles["label"] = _classes([column for column in free if column not in roles["text"]], sample, options)
+    if "label" not in named and options.task != "screen":
+        roles["label"] = _label(roles, header, sample, options.task == "classify")
     return roles
 
 
-def no_such_column(role: str, name: str, header: Iterable[str]) -> InputError:
-    return InputError(f"there is no column {shown(name)} for the {role}. The columns are {_listed(header)}.")
+def may_have_roles(new: Iterable[str], tags: Names | None, options: Options) -> bool:
+    wanted = {normal(name) for name in options.columns.values() if name}
+    known = {normal(tag) for own in tags.values() for tag in own} if tags else names.KNOWN
+    return _has(new, wanted) or _has(new, known)
+
+
+def check_named(found: Roles, header: Iterable[str], options: Options, roles: Iterable[str]) -> None:
+    for role in roles:
+        if (name := options.columns.get(role)) and not found[role]:
+            cause = f"there is no column {shown(name)} for the {role}."
+            raise InputError(f"{cause} The columns are {_listed(header)}.")
 
 
 def no_text(header: Iterable[str]) -> InputError:
@@ -74,6 +86,14 @@ def _named(header: Sequence[str], name: str | None) -> list[str]:
     return [name] if name in header else _matching(header, [normal(name)])[:1]
 
 
+def _has(header: Iterable[str], usual: Container[str]) -> bool:
+    return any(normal(column) in usual for column in header)
+
+
+def _is_references(header: Sequence[str]) -> bool:
+    return _has(header, names.SIGNS_OF_REFERENCES) or _has(header, names.DECISIONS)
+
+
 def _matching(header: Iterable[str], usual: Sequence[str]) -> list[str]:
     found = (column for column in header if normal(column) in usual)
     return sorted(found, key=lambda column: usual.index(normal(column)))
@@ -98,25 +118,32 @@ def _text(header: Sequence[str], sample: Sequence[Row], titled: bool, references
     others = [column for column in header if normal(column) not in names.KNOWN]
     if titled:
         return (usual or prose(column for column in others if normal(column).endswith("text")))[:1]
-    found = (
-        prose(others)
-        or usual[:1]
-        or [one for one in header if len(header) == 1 and _has_letters(one, sample)]
-    )
+    only = [column for column in header if len(header) == 1 and _has_letters(column, sample)]
+    found = prose(others) or usual[:1] or only
     if len(found) > 1:
         raise InputError(f"the text could be in any of {_listed(found)}. {fix('text')}")
     return found
 
 
-def _classes(header: Sequence[str], sample: Sequence[Row], options: Options) -> list[str]:
-    found = [
-        column
-        for column in _matching(header, names.CLASSES)
-        if not any(isinstance(value := row.get(column), float) and value % 1 > 0 for row in sample)
-    ]
-    if len(found) > 1 and options.task == "classify":
+def _label(roles: Roles, header: Sequence[str], sample: Sequence[Row], classifying: bool) -> list[str]:
+    """The column with the usual name or, failing that, the one named like classes."""
+    usual, taken = roles["label"], {column for own in roles.values() for column in own}
+    free = [column for column in header if column not in taken]
+    found = [column for column in _matching(free, names.CLASSES) if _may_be_classes(column, sample)]
+    if classifying and _has(usual, names.VERDICTS):
+        # Beside classes, "include" is about something else. In a list of references either may be meant.
+        found = [column for column in found if not all(is_blank(row.get(column)) for row in sample)]
+        if not found or _has(header, names.SIGNS_OF_REFERENCES) or not _has(usual, names.DECISIONS):
+            found += usual
+    elif usual or _is_references(header):
+        return usual
+    if len(found) > 1 and classifying:
         raise InputError(f"the labels could be in any of {_listed(found)}. {fix('label')}")
     return found if len(found) == 1 else []
+
+
+def _may_be_classes(column: str, sample: Sequence[Row]) -> bool:
+    return not any(isinstance(value := row.get(column), float) and value % 1 > 0 for row in sample)
 
 
 def _has_letters(column: str, sample: Sequence[Row]) -> bool:

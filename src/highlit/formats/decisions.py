@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from highlit.errors import InputError
@@ -28,8 +30,10 @@ _COVIDENCE = re.compile(r"review_\d+_(included|select|excluded|irrelevant)_(?:cs
 
 
 def screening_label(value: Any) -> str | None:
-    """ "relevant", "irrelevant" or None (undecided) for a decision however it was typed."""
-    word = " ".join(_name(unicodedata.normalize("NFKC", as_text(value))).casefold().replace("_", " ").split())
+    """RELEVANT, IRRELEVANT or None (undecided) for a decision however it was typed."""
+    word = as_text(value)
+    if word not in _DECISIONS:
+        word = _name(_folded(word).replace("_", " "))
     if word not in _DECISIONS:
         raise InputError(
             f"{shown(value)} is not a screening decision. Use relevant or irrelevant, 1 or 0, yes or no, "
@@ -61,6 +65,8 @@ def labels_in_cell(cell: Any, separators: str) -> Labels:
         return labels_in(cell)
     if (name := _name(cell)) in _MISSING:
         return None
+    if set(separators).isdisjoint(name):
+        return (name,)
     return labels_in(re.split(f"[{re.escape(separators)}]", name)) or None
 
 
@@ -75,10 +81,22 @@ def separators_of(cells: list[Any], plural: bool) -> str:
     return ";|" + "," * (plural or separates(",")) + "#" * separates("#")
 
 
+class Spellings:
+    """People type one class as "Bad", "bad" and "bad.". Each gets the sample's commonest spelling."""
+
+    def __init__(self, sample: Iterable[Labels]) -> None:
+        counts = Counter(label for labels in sample for label in labels or ())
+        best_last = sorted(counts, key=lambda label: (counts[label], label == _folded(label)))
+        self._usual = {_folded(label): label for label in best_last}
+
+    def usual(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([self._usual.setdefault(_folded(label), label) for label in labels]))
+
+
 def decision_in_notes(notes: str) -> Labels:
     """What ASReview or Rayyan noted. A maybe or a disagreement is no decision."""
     votes = _ASREVIEW.findall(notes) or _RAYYAN_VOTE.findall(" ".join(_RAYYAN.findall(notes)))
-    return screened(tuple(vote if vote.lower() in _DECISIONS else "maybe" for vote in votes))
+    return screened(tuple(one if one.lower() in _DECISIONS else "maybe" for one in votes)) if votes else None
 
 
 def without_decisions(notes: str) -> str:
@@ -90,6 +108,10 @@ def decision_in_file_name(name: str) -> Labels:
     """Covidence exports one file for each stage, and only the file's name says which."""
     found = _COVIDENCE.search(name)
     return screened(("included" if found[1] == "select" else found[1],)) if found else None
+
+
+def _folded(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().removesuffix(".").split())
 
 
 def _name(value: Any) -> str:

@@ -16,8 +16,10 @@ from highlit.formats.table import PlacedError, Table
 from highlit.records import Result
 
 _ONE_COLUMN = "\uffff"  # not a character, so it separates nothing
+_EVEN_ENOUGH = 0.8  # the share of equally wide rows that makes a mark the separator
 # What a spreadsheet would run, and whatever already looks escaped, so that escaping can be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_FENCE = "```"  # around a table copied from a chat
 _NUMBER = re.compile(r"[-+]\d+(\.\d+)?")
 
 
@@ -30,11 +32,8 @@ def has_header(file: File) -> bool:
     if len(top) < place + 2 or file.suffix in (".ris", ".bib"):
         return False
     header, first = top[place : place + 2]
-    return (
-        len(header) > 1
-        and abs(len(header) - len(first)) <= len(header) // 10
-        and (place == 0 or grid.header_score(header, file.options) > 1)
-    )
+    even = len(header) > 1 and abs(len(header) - len(first)) <= len(header) // 10
+    return even and (place == 0 or grid.header_score(header, file.options) > 1)
 
 
 def read(file: File) -> Iterator[Table]:
@@ -49,7 +48,9 @@ def read(file: File) -> Iterator[Table]:
     rows = _rows(file, dialect)
     if names.OWN_MARK in heading or {"prediction_score", "probabilities"} <= set(heading):
         rows = ((number, [_unescaped(cell) for cell in cells]) for number, cells in rows)
-    yield grid.table_of(rows, file.options, "line")
+    if file.head.startswith(_FENCE):
+        rows = (row for row in rows if row[1] != [_FENCE])
+    yield grid.table_of(rows, file, "line")
 
 
 def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool, delimiter: str = ",") -> None:
@@ -61,10 +62,6 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool, delimi
         table.writerow(map(escaped, header))
         table.writerows(map(escaped, map(row.get, header)) for row in rows)
     text.detach()
-
-
-def write_tabbed(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> None:
-    write(results, stream, multilabel, "\t")
 
 
 def escaped(cell: Any) -> Any:
@@ -112,11 +109,8 @@ def _delimiter(file: File) -> str:
         width, count = next(iter(Counter(map(len, top)).most_common(1)), (0, 0))
         # Every sentence may have a comma, but then a space follows it.
         spaced = all(cell.startswith(" ") for cells in top for cell in cells[1:])
-        return (
-            0,
-            0.8 if delimiter == _ONE_COLUMN else count / len(top) if width > 1 and not spaced else 0,
-            width,
-        )
+        evenness = count / len(top) if width > 1 and not spaced else 0
+        return 0, _EVEN_ENOUGH if delimiter == _ONE_COLUMN else evenness, width
 
     return max((_ONE_COLUMN, "\t", ",", ";", "|"), key=merit)
 

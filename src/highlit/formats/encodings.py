@@ -1,4 +1,4 @@
-"""Tell a text's encoding from its bytes."""
+"""Tell a text's encoding from its bytes. chardet decides; this module picks what it is shown."""
 
 import codecs
 import re
@@ -8,68 +8,53 @@ from typing import IO
 
 from highlit.errors import InputError
 
-_BLOCK, _EVIDENCE_BYTES = 2**16, 2**20
-_CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x1f]")
-_CONTEXT_WORDS = 8
-# Text that really is Polish or Turkish scores under half as well in cp1252.
-_NEARLY_AS_LIKELY = 0.7
+# What programs save text in. With every encoding in the race, a few accents often fit a rare one best.
+_CANDIDATES = (
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    *("mac-roman", "iso8859-2", "koi8-r", "gb18030", "big5hkscs", "euc_jis_2004"),
+)
+_BLOCK, _CONTEXT = 2**16, 32
+_ACCENTS = re.compile(rb"[\x80-\xff](?:[\0-\x7f]{0,%d}+[\x80-\xff])*+" % (2 * _CONTEXT))
+_DECLARATION = re.compile(rb"(<\?xml[^>]*>)?")
+_CONTROLS = bytes([*range(9), *range(14, 32)])  # old e-mail is full of them, and chardet would say "binary"
 
 
 def encoding_of(stream: IO[bytes]) -> str:
+    blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
+    evidence = start = next(blocks, b"")
+    wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start.count(0) > len(start) / 10
+    if not wide:
+        evidence = _DECLARATION.findall(start[:200])[0] + _near_accents(chain([start], blocks))
+        if _is_utf8(evidence):
+            return "utf-8"
     import chardet
 
-    blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
-    start = next(blocks, b"")
-    # UTF-16 cannot be cut at line feeds.
-    wide = start.startswith((b"\xff\xfe", b"\xfe\xff")) or start.count(0) > len(start) / 10
-    # Control characters say nothing about an encoding, and old e-mail is full of them.
-    evidence = start if wide else _CONTROLS.sub(b"", _accented(chain([start], blocks)) or start)
-    if not wide and start.count(0) < len(start) / 100:
-        evidence = evidence.replace(b"\0", b"")  # a stray one must not make the little evidence look binary
-    if not wide and _is_mostly_utf8(evidence):
-        return "utf-8"
-    # Ordinary text can look like UTF-7 or HZ, and a short Windows file like one from DOS.
-    eras = chardet.EncodingEra.ALL & ~(chardet.EncodingEra.DOS | chardet.EncodingEra.MAINFRAME)
-    guesses = chardet.detect_all(
-        evidence,
-        ignore_threshold=True,
-        encoding_era=eras,
-        max_bytes=len(evidence) + 1,
-        prefer_superset=True,
-        exclude_encodings=("utf-7", "hz"),
-    )
-    if guesses[0]["encoding"] is None:
+    guesses = chardet.detect_all(evidence, True, max_bytes=len(evidence), include_encodings=_CANDIDATES)
+    scores = {codecs.lookup(one["encoding"]).name: one["confidence"] for one in guesses if one["encoding"]}
+    if not scores:
         raise InputError("this does not look like text. If it is, name its encoding, such as utf-8.")
-    least = _NEARLY_AS_LIKELY * guesses[0]["confidence"]
-    likely = [
-        codecs.lookup(name).name
-        for one in guesses
-        if (name := one["encoding"]) and one["confidence"] >= least
-    ]
-    # A few accents fit many encodings, and the one of Western Windows is by far the commonest.
-    return "cp1252" if "cp1252" in likely else likely[0]
+    # A few accents fit many encodings, and Western Windows is by far the commonest. Text in another language
+    # scores under half as well in it; Mac Roman is for the same languages, so a small lead counts.
+    best = next(iter(scores))
+    close = scores[best] * (0.98 if best == "mac-roman" else 0.7)
+    return "cp1252" if scores.get("cp1252", -1) >= close else best
 
 
-def _is_mostly_utf8(evidence: bytes) -> bool:
-    """One stray byte must be refused with its line, or every other accent in the file would be garbled."""
-    text = evidence.decode("utf-8", "ignore")
-    stray = len(evidence) - len(text.encode())
-    return 0 < stray <= (len(text) - len(text.encode("ascii", "ignore"))) / 2
-
-
-def _accented(blocks: Iterable[bytes]) -> bytes:
-    """The words near accents, which the rest would drown. The first can come after a gigabyte."""
-    evidence = bytearray()
+def _near_accents(blocks: Iterable[bytes]) -> bytes:
+    """chardet scores only the start of its input, where plain ASCII would drown a few or late accents."""
+    evidence = b""
     for block in blocks:
-        if len(evidence) > _EVIDENCE_BYTES:
+        if len(evidence) > _BLOCK:
             break
         if not block.isascii():
-            evidence += b"".join(_near_accents(line) for line in block.splitlines(True) if not line.isascii())
-    return bytes(evidence)
+            spans = (found.span() for found in _ACCENTS.finditer(block))
+            evidence += b"".join(block[max(start - _CONTEXT, 0) : end + _CONTEXT] for start, end in spans)
+    return evidence.translate(None, _CONTROLS)
 
 
-def _near_accents(line: bytes) -> bytes:
-    words = line.split(b" ")
-    accented = (place for place, word in enumerate(words) if not word.isascii())
-    near = {one for place in accented for one in range(place - _CONTEXT_WORDS, place + _CONTEXT_WORDS + 1)}
-    return b" ".join(word for place, word in enumerate(words) if place in near)
+def _is_utf8(evidence: bytes) -> bool:
+    """Even with a stray byte: that is refused with its line, where another encoding would garble the rest."""
+    text = evidence.decode("utf-8", "ignore")
+    stray = len(evidence) - len(text.encode())
+    return stray <= (len(text) - len(text.encode("ascii", "ignore"))) / 2

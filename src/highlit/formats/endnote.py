@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from highlit.formats.files import File
-from highlit.formats.table import Names, Row, Table
-from highlit.formats.tagged import Entry, numbered
+from highlit.formats.table import Names, Table
+from highlit.formats.tagged import Entry, entries
 
 NAMES: Names = {
     "id": ("%M",),
@@ -30,29 +30,14 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Table]:
-    yield Table(_rows(file), names=NAMES)
+    found = entries(file, _TAG, _opens, ("%A", "%K", "%U", "%Z"), ("%T", "%X"))
+    yield Table(((entry.line, entry.row()) for entry in found), names=NAMES)
 
 
-def _rows(file: File) -> Iterator[tuple[int, Row]]:
-    for entry in _entries(file):
-        yield entry.row(lists=("%A", "%K", "%U", "%Z"), prose=("%T", "%X"))
-
-
-def _entries(file: File) -> Iterator[Entry]:
-    """A blank line ends a record, but abstracts have them too: so a tag must follow, and open a record."""
-    entry, first, after_gap = Entry(), "", False
-    for number, line in numbered(file):
-        if found := _TAG.fullmatch(line):
-            tag = found[1]
-            first = first or tag
-            repeats = tag in ("%0", "%T") and tag in entry.tags
-            opens = after_gap and tag in ("%0", first) and "%T" in entry.tags
-            if repeats or opens or (after_gap and tag == "%A" and first != "%0" and "%T" in entry.tags):
-                yield entry
-                entry = Entry()
-            entry.add(number, tag, found[2] or "")
-        else:
-            entry.extend(line)
-        after_gap = not line
-    if entry.tags:
-        yield entry
+def _opens(tag: str, entry: Entry, after_gap: bool) -> bool:
+    """A blank line ends a record, but abstracts have them too: so a tag must follow that opens a record."""
+    first = next(iter(entry.tags))
+    openers = ("%0",) if first == "%0" else ("%0", "%A", first)
+    return (tag in ("%0", "%T") and tag in entry.tags) or (
+        after_gap and tag in openers and "%T" in entry.tags
+    )

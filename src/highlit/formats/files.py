@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import length_hint
 from pathlib import PurePosixPath
 from typing import IO
 
 from highlit.errors import InputError
 from highlit.formats import limits
 from highlit.formats.encodings import encoding_of
-from highlit.formats.table import Options, PlacedError
+from highlit.formats.table import Options, PlacedError, Rows
 
 BLOCK = 2**16
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -40,38 +41,30 @@ class File:
 
     @cached_property
     def head(self) -> str:
-        """Enough of the text to tell its format, with every line end as a line feed."""
+        """Enough of the text to tell its format, with plain spaces and line feeds."""
         with self.open() as stream:
             text = io.TextIOWrapper(stream, self.encoding, errors="replace").read(BLOCK)
-        return text.lstrip("\ufeff")
+        return text.lstrip("\ufeff").replace("\xa0", " ")
 
     @cached_property
     def encoding(self) -> str:
-        if self.options.encoding:
-            return self.options.encoding
         with self.open() as stream:
-            return encoding_of(stream)
-
-    def blocks(self) -> Iterator[bytes]:
-        with self.open() as stream:
-            yield from iter(partial(stream.read, BLOCK), b"")
+            return self.options.encoding or encoding_of(stream)
 
     def lines(self) -> Iterator[str]:
         """The lines with their own line ends."""
+        longest = limits.MAX_RECORD_CHARS
         with self.open() as stream:
-            text = io.TextIOWrapper(stream, self.encoding, errors="surrogateescape", newline="")
-            for number, line in enumerate(iter(partial(text.readline, limits.MAX_RECORD_CHARS + 1), ""), 1):
-                if len(line) > limits.MAX_RECORD_CHARS:
-                    cause = f"over the limit of {limits.MAX_RECORD_CHARS:,} characters in a record."
-                    raise PlacedError.at(number, cause)
+            for number, line in enumerate(iter(partial(self._decoded(stream).readline, longest + 1), ""), 1):
+                if len(line) > longest:
+                    limits.check_record(len(line), number)
                 yield line if line.isascii() else self._checked(line, number)
 
     def chunks(self) -> Iterator[str]:
         """The text in pieces, for formats that may be one long line."""
         number = 1
         with self.open() as stream:
-            text = io.TextIOWrapper(stream, self.encoding, errors="surrogateescape", newline="")
-            for chunk in iter(partial(text.read, BLOCK), ""):
+            for chunk in iter(partial(self._decoded(stream).read, BLOCK), ""):
                 yield self._checked(chunk, number)
                 number += chunk.count("\n")
 
@@ -81,7 +74,16 @@ class File:
 
     def content(self) -> bytes:
         self.check_loadable(self.size)
-        return b"".join(self.blocks())
+        with self.open() as stream:
+            return stream.read()
+
+    def metered(self, rows: Rows) -> Rows:
+        """For formats in which a few bytes can stand for much, by repeating a name, a value or a gap."""
+        size = 0
+        for number, row in rows:
+            size += sum(map(length_hint, (*row, *row.values()))) + limits.CELL_BYTES * len(row)
+            self.check_unpacked(size)
+            yield number, row
 
     def check_loadable(self, size: int) -> None:
         limits.check(size, limits.MAX_LOADED_BYTES, "bytes for this format. Split it, or save it as CSV")
@@ -89,9 +91,12 @@ class File:
     def check_unpacked(self, size: int) -> None:
         if size > self.budget:
             raise InputError(
-                f"it unpacks to more than {self.budget:,} bytes, the limit for an archive of its size. "
-                "If you trust it, unpack it yourself."
+                f"it unpacks to more than {self.budget:,} bytes, the limit for a file of its size. "
+                "If you trust it, unpack it or save it as JSON Lines."
             )
+
+    def _decoded(self, stream: IO[bytes]) -> IO[str]:
+        return io.TextIOWrapper(stream, self.encoding, errors="surrogateescape", newline="")
 
     def _checked(self, text: str, number: int) -> str:
         if found := _UNDECODED.search(text):

@@ -2,9 +2,10 @@
 
 import json
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from typing import Any
 
 from highlit.formats import names
 from highlit.formats.decisions import Labels, labels_in_cell
@@ -13,7 +14,7 @@ from highlit.formats.table import InputRow, Row
 from highlit.formats.values import as_text, plain, to_json
 from highlit.records import RELEVANT, Highlight, Record, Result
 
-ALWAYS = ("id", "title", "text", "label", "highlights", names.OWN_MARK, "prediction", "probabilities")
+_ALWAYS = ("id", "title", "text", "label", "highlights", names.OWN_MARK, "prediction", "probabilities")
 _PREDICTED = ("prediction", "prediction_score", "probabilities", "evidence")
 _ORDER = (
     *("id", "title", "text", "label", "reviewers", "reason", "reviewer_note", "highlights", names.OWN_MARK),
@@ -26,13 +27,7 @@ def as_row(result: Result, multilabel: bool = False) -> Row:
     """The object that JSON Lines holds for a result."""
     if not isinstance(result.record, InputRow):
         return as_export(result, multilabel)
-    given, row = result.record.row, {}
-    for name, value in given.items():
-        free = name
-        while free in _PREDICTED or (free != name and free in given):
-            free = f"imported_{free}"
-        row[free] = value
-    return row | _predicted(result, multilabel)
+    return _renamed(result.record.row, _PREDICTED.__contains__) | _predicted(result, multilabel)
 
 
 def as_export(result: Result, multilabel: bool) -> Row:
@@ -43,19 +38,16 @@ def as_export(result: Result, multilabel: bool) -> Row:
     for role in names.CITATION_ROLES:
         if (value := getattr(citation, role)) and role not in record.fields:
             row[role] = list(value) if role == "authors" else value
-    return with_fields(row, record)
+    # An imported column of decisions would pass for the current ones.
+    return row | _renamed(record.fields, lambda name: name in row or names.normal(name) in names.DECISIONS)
 
 
 def findings(result: Result, multilabel: bool) -> Row:
     """What people decided and, under other names, what the model predicts."""
     record = result.record
     row: Row = {"label": _labels(record.labels, multilabel)}
-    if result.reviewers:
-        row["reviewers"] = list(result.reviewers)
-    if result.reason:
-        row["reason"] = result.reason
-    if result.note:
-        row["reviewer_note"] = result.note
+    about = {"reviewers": list(result.reviewers), "reason": result.reason, "reviewer_note": result.note}
+    row |= {name: value for name, value in about.items() if value}
     row["highlights"] = [_highlight(highlight, record) for highlight in record.highlights]
     row[names.OWN_MARK] = list(result.merged_ids)
     return row | _predicted(result, multilabel)
@@ -69,13 +61,11 @@ def _predicted(result: Result, multilabel: bool) -> Row:
     return row
 
 
-def with_fields(row: Row, record: Record) -> Row:
-    """Add the imported fields. A name that is taken, or that says "current decision", gets a prefix."""
-    for name, value in record.fields.items():
+def _renamed(fields: Mapping[str, Any], is_taken: Callable[[str], bool]) -> Row:
+    row: Row = {}
+    for name, value in fields.items():
         free = name
-        while (
-            free in row or names.normal(free) in names.DECISIONS or (free != name and free in record.fields)
-        ):
+        while is_taken(free) or free in row or (free != name and free in fields):
             free = f"imported_{free}"
         row[free] = value
     return row
@@ -109,16 +99,14 @@ def spooled(rows: Iterable[Row]) -> Iterator[tuple[list[str], Iterator[Row]]]:
                 seen.update(dict.fromkeys(row))
             spool.write(json.dumps(row) + "\n")
         spool.seek(0)
-        yield _ordered(list(seen or ALWAYS)), map(json.loads, spool)
+        yield _ordered(list(seen or _ALWAYS)), map(json.loads, spool)
 
 
 def _ordered(header: list[str]) -> list[str]:
     """An export starts with highlit's columns. Other tables keep their order, and end with the model's."""
     if names.OWN_MARK in header:
         return [name for name in _ORDER if name in header] + [name for name in header if name not in _ORDER]
-    return [name for name in header if name not in _PREDICTED] + [
-        name for name in _PREDICTED if name in header
-    ]
+    return sorted(header, key=lambda name: _PREDICTED.index(name) if name in _PREDICTED else -1)
 
 
 def _labels(labels: Labels, multilabel: bool) -> str | list[str] | None:

@@ -7,8 +7,9 @@ from typing import Any
 
 from highlit.formats import limits, names, web_of_science
 from highlit.formats.columns import is_prose
+from highlit.formats.files import File
 from highlit.formats.names import normal
-from highlit.formats.table import Options, PlacedError, Row, Table
+from highlit.formats.table import Options, PlacedError, Rows, Table
 from highlit.formats.values import as_text, shown
 
 Cells = Sequence[Any]
@@ -19,18 +20,17 @@ _LONGEST_NAME = 100
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 
-def table_of(grid: Iterable[tuple[int, Cells]], options: Options, unit: str) -> Table:
-    rows = (row for row in grid if any(map(_filled, row[1])))
+def table_of(grid: Iterable[tuple[int, Cells]], file: File, unit: str) -> Table:
+    rows = _with_content(grid)
     top = list(islice(rows, TOP))
     cells = [row for _, row in top]
-    limits.check(max(map(len, cells), default=0), limits.MAX_COLUMNS, "columns")
-    place = named_header(cells, options)
+    place = named_header(cells, file.options)
     place = _unnamed_header(cells) if place is None else place
     heading = [""] * max(map(len, cells), default=0) if place is None else cells[place]
     body = chain(top if place is None else top[place + 1 :], rows)
     tags = web_of_science.NAMES if web_of_science.is_header(heading) else None
     skipped = [f"{unit} {number}, above the header" for number, _ in top[: place or 0]]
-    return Table(_rows(body, heading, unit), unit, tags, cells=True, skipped=skipped)
+    return Table(file.metered(_rows(body, heading, unit)), unit, tags, cells=True, skipped=skipped)
 
 
 def named_header(top: Sequence[Cells], options: Options) -> int | None:
@@ -65,6 +65,13 @@ def unique(heading: Cells) -> list[str]:
     return list(header)
 
 
+def _with_content(grid: Iterable[tuple[int, Cells]]) -> Iterator[tuple[int, Cells]]:
+    for number, cells in grid:
+        limits.check(len(cells), limits.MAX_COLUMNS, "columns")
+        if any(map(_filled, cells)):
+            yield number, cells
+
+
 def _unnamed_header(top: Sequence[Cells]) -> int | None:
     """The first full row, unless it looks like the rows below it: then the file has no header."""
     widths = [sum(map(_filled, cells)) for cells in top]
@@ -87,7 +94,7 @@ def _long(name: str) -> bool:
     return is_prose([name]) and len(name.split()) != 3
 
 
-def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Iterator[tuple[int, Row]]:
+def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Rows:
     header = unique(heading)
     unnamed = [name for name, cell in zip(header, heading, strict=True) if not _filled(cell)]
     for number, cells in body:
@@ -96,9 +103,7 @@ def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Itera
         if len(cells) != len(header):
             if extra := [cell for cell in cells[len(header) :] if _filled(cell)]:
                 cause = f"{shown(extra[0])} lies beyond the header's {len(header)} columns."
-                raise PlacedError.at(
-                    number, f"{cause} Put quotes around a cell that holds the separator.", unit
-                )
+                raise PlacedError.at(number, f"{cause} Quote a cell that holds the separator.", unit)
             cells = [*cells, *[""] * len(header)]
         row = dict(zip(header, cells, strict=False))
         for name in unnamed:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from highlit.formats.flat import as_export, score
-from highlit.formats.spans import UNNAMED
+from highlit.formats.spans import UNNAMED, offset
 from highlit.formats.table import Row
 from highlit.formats.values import as_list, as_text
 from highlit.records import Result
@@ -78,7 +78,7 @@ def _vote(items: list[Row]) -> list[str] | None:
 
 def _span(item: Row) -> Row | None:
     value = _value(item)
-    if "labels" not in value or not isinstance(value.get("start"), int):
+    if "labels" not in value or offset(value.get("start")) is None:  # a path, in HTML
         return None
     return value | {"field": "title" if item.get("to_name") == "title" else "text"}
 

@@ -1,7 +1,8 @@
 """Text as BibTeX spells it. Databases leave %, & and $ bare, so only macros and braces mean anything."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 _ESCAPES = {char: f"\\{char}" for char in "%&#_$"} | {
     "\\": r"\textbackslash{}",
@@ -46,16 +47,15 @@ def _plain(token: re.Match[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def _symbol(macro: str) -> str:
-    from pylatexenc.latex2text import get_default_latex_context_db
-
     name = macro[1:]
     if name.isalpha():
-        text = getattr(get_default_latex_context_db().get_macro_spec(name), "simplify_repl", None)
+        text = getattr(_converter().latex_context.get_macro_spec(name), "simplify_repl", None)
         return text if isinstance(text, str) and "%" not in text else ""
-    return _accented(macro) if len(macro) > 2 else " " if name in " ,;\\" else ""
+    return str(_converter().latex_to_text(macro)) if len(macro) > 2 else " " if name in " ,;\\" else ""
 
 
-def _accented(macro: str) -> str:
+@cache
+def _converter() -> Any:
     from pylatexenc.latex2text import LatexNodes2Text
 
-    return str(LatexNodes2Text().latex_to_text(macro))
+    return LatexNodes2Text()

@@ -1,13 +1,13 @@
 """Data that is already in Python: dicts, strings and data frames."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
 from highlit.errors import InputError
 from highlit.formats.grid import unique
 from highlit.formats.json_files import by_row
-from highlit.formats.table import PlacedError, Row, Table
+from highlit.formats.table import PlacedError, Row, Rows, Table
 from highlit.formats.values import as_text, plain, shown
 from highlit.records import Highlight
 
@@ -28,7 +28,7 @@ def frame_table(frame: Any) -> Table:
 def items_of(source: object) -> list[Any]:
     """The items as a list, since a source can be read many times and a generator only once."""
     if isinstance(source, Mapping):
-        return by_row(plain(source))
+        return list(by_row(plain(source)))
     if hasattr(source, "to_dicts"):  # Polars iterates over columns
         return list(source.to_dicts())
     if isinstance(source, bytes) or not isinstance(source, Iterable):
@@ -40,7 +40,7 @@ def items_table(items: Iterable[tuple[int, Any]]) -> Table:
     return Table(_rows(items), "record")
 
 
-def _rows(items: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Row]]:
+def _rows(items: Iterable[tuple[int, Any]]) -> Rows:
     known: set[str] = set()
     for number, item in items:
         if type(item) is not dict or not item.keys() <= known or "highlights" in item:

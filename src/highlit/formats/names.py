@@ -15,7 +15,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 @lru_cache(maxsize=4096)
 def normal(name: str) -> str:
-    """A name without case, spaces or punctuation: "Source Title" is "source_title"."""
+    """A name without case, spaces or punctuation: "Source Title" is "sourcetitle"."""
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
 
 
@@ -29,6 +29,8 @@ DECISIONS = _names(
     "included (yes/no), relevant (y/n), screening decision, relevant, is relevant"
 )
 """Columns that can only hold screening decisions."""
+
+VERDICTS = (*DECISIONS, "decision")
 
 CLASSES = _names(
     "class, classes, class name, category, categories, sentiment, polarity, intent, emotion, target, "
@@ -44,9 +46,7 @@ PROSE = _names(
 """Columns that hold the text in a file of documents, but remarks in a list of references."""
 
 PLURALS = _names("labels, classes, categories, topics, tags")
-SIGNS_OF_REFERENCES = frozenset(
-    _names("abstract, abstract note, doi, journal, source title, pmid") + DECISIONS
-)
+SIGNS_OF_REFERENCES = frozenset(_names("abstract, abstract note, doi, journal, source title, pmid"))
 
 USUAL: Names = {
     "id": _names(
@@ -61,12 +61,7 @@ USUAL: Names = {
         "text, abstract, abstract note, abstract text, abstracts, notes abstract, ab, n2, résumé, resumen, "
         "resumo, zusammenfassung, 摘要, original abstract"
     ),
-    "label": (
-        *DECISIONS[:1],
-        *_names("label text, label name, label, labels, cats"),
-        *DECISIONS[1:],
-        "decision",
-    ),
+    "label": (DECISIONS[0], *_names("label text, label name, label, labels, cats"), *VERDICTS[1:]),
     "highlights": _names("highlights, rationales, spans, entities"),
     "notes": _names("notes, note, n1, research notes, user notes, personal notes, annote"),
     "authors": _names("authors, author, author names, authors primary, first authors, author full names, au"),

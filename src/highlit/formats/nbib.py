@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from highlit.formats.files import File
 from highlit.formats.table import Names, Row, Table
-from highlit.formats.tagged import Entry, numbered
+from highlit.formats.tagged import Entry, entries
 from highlit.formats.values import as_list
 
 NAMES: Names = {
@@ -30,27 +30,16 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Table]:
-    yield Table(map(_row, _entries(file)), names=NAMES)
+    yield Table(map(_row, entries(file, _TAG, _opens, (), ("TI", "AB"))), names=NAMES)
 
 
-def _entries(file: File) -> Iterator[Entry]:
-    entry, first = Entry(), ""
-    for number, line in numbered(file):
-        if found := _TAG.match(line):
-            first = first or found[1]
-            if found[1] == first and first in entry.tags:
-                yield entry
-                entry = Entry()
-            entry.add(number, found[1], found[2])
-        else:
-            entry.extend(line)
-    if entry.tags:
-        yield entry
+def _opens(tag: str, entry: Entry, after_gap: bool) -> bool:
+    return tag == next(iter(entry.tags))
 
 
 def _row(entry: Entry) -> tuple[int, Row]:
-    number, row = entry.row(prose=("TI", "AB"))
+    row = entry.row()
     for identifier in as_list(row.get("LID")) + as_list(row.get("AID")):
         if identifier.endswith("[doi]"):
             row["doi"] = identifier.removesuffix("[doi]").strip()
-    return number, row
+    return entry.line, row

@@ -5,28 +5,18 @@ A note reads `highlit label: "relevant"`: a column of the JSON Lines export, and
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from highlit.formats.decisions import without_decisions
+from highlit.formats.decisions import decision_in_notes, without_decisions
 from highlit.formats.table import Row
 from highlit.formats.values import as_list, as_text, is_blank, plain, to_json
 
 _NOTE = re.compile(r"highlit (\w+): (?=\S)")
-_TAG = re.compile(r"highlit: ")
+_TAG = "highlit: "
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
 _FRAGILE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff]|(?<= ) |[^\S ]")
-_KEYWORD_FIELDS = (
-    "KW",
-    "keywords",
-    "Keywords",
-    "Author Keywords",
-    "keywords/keyword",
-    "DE",
-    "OT",
-    "MH",
-    "%K",
-)
+_KEYWORDS = ("KW", "keywords", "Keywords", "Author Keywords", "keywords/keyword", "DE", "OT", "MH", "%K")
 
 
 def one_line(text: str) -> str:
@@ -34,9 +24,14 @@ def one_line(text: str) -> str:
     return _BREAKS.sub(" ", text)
 
 
-def write_notes(columns: Row) -> Iterator[str]:
-    """A note for each column that has a value, and always the label: null overrules an imported decision."""
-    for name, value in columns.items():
+def write_notes(columns: Row, fields: Mapping[str, Any], native: Row) -> Iterator[str]:
+    """A note for each column that has a value, and one for the fields that are not `native` to the format.
+
+    The label is always noted: null overrules an imported decision.
+    """
+    others = {name: value for name, value in fields.items() if name not in native and not is_blank(value)}
+    noted: Row = columns | {"fields": others}
+    for name, value in noted.items():
         if name == "highlights":  # white space does not survive in these formats
             value = [span for span in value if one_line(span["text"]).strip()]
             value = [span | {"text": one_line(span["text"])} for span in value]
@@ -45,7 +40,25 @@ def write_notes(columns: Row) -> Iterator[str]:
             yield f"highlit {name}: {text}"
 
 
-def read_notes(notes: str) -> tuple[Row, str]:
+def take_notes(fields: Row, columns: Iterable[str]) -> Row:
+    """The id, label and highlights that notes carry. What else highlit noted becomes fields again."""
+    noted: Row = {}
+    for column in columns:
+        text = "\n".join(map(as_text, as_list(fields.get(column))))
+        own, rest = _read_notes(text)
+        if own:
+            fields[column] = rest
+            noted |= own
+        elif "label" not in noted and (decision := decision_in_notes(text)):
+            noted["label"] = list(decision)
+    if noted:
+        carried = noted.pop("fields", None)
+        fields |= {name: noted.pop(name) for name in list(noted) if name not in ("id", "label", "highlights")}
+        fields |= carried if isinstance(carried, dict) else {}
+    return noted
+
+
+def _read_notes(notes: str) -> tuple[Row, str]:
     """The columns that highlit's notes hold, and the rest of the notes."""
     columns, rest, position = {}, [], 0
     while found := _NOTE.search(notes, position):
@@ -66,8 +79,7 @@ def other_notes(value: Any) -> list[str]:
 
 def keywords(fields: Any, labels: tuple[str, ...] | None) -> list[str]:
     """The record's keywords, and one for each of its labels, which Zotero shows as a tag."""
-    found = next((fields[name] for name in _KEYWORD_FIELDS if fields.get(name)), None)
+    found = next((fields[name] for name in _KEYWORDS if fields.get(name)), None)
     words = (word.strip() for item in as_list(found) for word in re.split("[;\n]", as_text(item)))
-    return [word for word in words if word and not _TAG.match(word)] + [
-        f"highlit: {one}" for one in labels or ()
-    ]
+    kept = [word for word in words if word and not word.startswith(_TAG)]
+    return kept + [_TAG + label for label in labels or ()]

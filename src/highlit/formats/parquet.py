@@ -22,7 +22,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Table]:
-    yield Table(enumerate(_rows(file), 1), "row")
+    yield Table(file.metered(enumerate(_rows(file), 1)), "row")
 
 
 def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> None:
@@ -45,7 +45,7 @@ def write(results: Iterable[Result], stream: IO[bytes], multilabel: bool) -> Non
             yield row
 
     with spooled(noting_types()) as (header, rows):
-        own = _own_types(multilabel, list(classes), any(kind == "spans" for kind in kinds["evidence"]))
+        own = _own_types(multilabel, list(classes), "spans" in kinds["evidence"])
         own = {name: type for name, type in own.items() if name not in given}
         schema = pa.schema([(name, own.get(name) or _type(kinds[name])) for name in header])
         mixed = [name for name in header if schema.field(name).type == pa.string() and kinds[name] - {"text"}]
@@ -64,9 +64,14 @@ def _rows(file: File) -> Iterator[Row]:
         with file.open() as stream, ParquetFile(stream, pre_buffer=False, buffer_size=BLOCK) as table:
             about = table.metadata
             limits.check(about.num_columns, limits.MAX_COLUMNS, "columns")
-            sizes = (about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-            file.check_unpacked(max(sum(sizes), about.num_rows * about.num_columns))
-            for batch in table.iter_batches(_BATCH, use_threads=False):
+            groups = [about.row_group(number) for number in range(about.num_row_groups)]
+            values = sum(group.column(one).num_values for group in groups for one in range(about.num_columns))
+            sizes = [group.total_byte_size for group in groups]
+            file.check_unpacked(max(sum(sizes), limits.CELL_BYTES * values))
+            _check_lists(file, table.schema)
+            # At worst every row repeats one text as large as its whole group.
+            rows = min(_BATCH, file.budget // max([1, *sizes]))
+            for batch in table.iter_batches(rows, use_threads=False):
                 yield from batch.to_pylist()
     except InputError:
         raise
@@ -74,15 +79,34 @@ def _rows(file: File) -> Iterator[Row]:
         raise InputError(f"this is not a valid Parquet file ({str(error)[:120]}).") from None
 
 
+def _check_lists(file: File, schema: Any) -> None:
+    """A list can repeat one text any number of times within a single row."""
+    from pyarrow.parquet import ParquetFile
+
+    lists = [one.path for one in schema if one.max_repetition_level and one.physical_type == "BYTE_ARRAY"]
+    with file.open() as stream, ParquetFile(stream, pre_buffer=False, read_dictionary=lists) as table:
+        groups = (table.read_row_group(one, lists, use_threads=False) for one in range(table.num_row_groups))
+        arrays = (array for group in groups for column in group.columns for array in column.chunks)
+        file.check_unpacked(sum(map(_repeated_bytes, arrays)))
+
+
+def _repeated_bytes(array: Any) -> int:
+    import pyarrow as pa
+    from pyarrow import compute
+
+    if pa.types.is_dictionary(array.type):
+        return compute.sum(compute.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    if pa.types.is_struct(array.type):
+        return sum(map(_repeated_bytes, array.flatten()))
+    return _repeated_bytes(array.values) if hasattr(array, "values") else 0
+
+
 def _kind(value: Any) -> str:
     if isinstance(value, list):
         if all(isinstance(item, str) for item in value):
             return "texts"
-        return (
-            "spans"
-            if all(isinstance(item, dict) and item.keys() == set(_SPAN) for item in value)
-            else "other"
-        )
+        spans = all(isinstance(item, dict) and item.keys() == set(_SPAN) for item in value)
+        return "spans" if spans else "other"
     if type(value) is int:
         return "small" if abs(value) <= 2**53 else "large" if abs(value) < 2**63 else "other"
     return {str: "text", bool: "flag", float: "real"}.get(type(value), "other")

@@ -7,14 +7,10 @@ from highlit.formats.files import File
 from highlit.formats.table import Names, Row, Table
 from highlit.formats.xml_records import elements, has_element, leaves, text_of
 
+_TITLES = ("Article/ArticleTitle", "BookDocument/ArticleTitle", "Book/BookTitle")
 NAMES: Names = {
     "id": ("PMID",),
-    "title": (
-        "Article/ArticleTitle",
-        "BookDocument/ArticleTitle",
-        "Book/BookTitle",
-        "Article/VernacularTitle",
-    ),
+    "title": (*_TITLES, "Article/VernacularTitle"),
     "text": ("Abstract", "OtherAbstract/AbstractText"),
     "authors": ("authors",),
     "year": ("PubDate/Year", "PubDate/MedlineDate", "ArticleDate/Year"),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from highlit.disk import SQLITE_HEADER
 from highlit.errors import InputError
 from highlit.formats import (
+    archives,
     asreview,
     bibtex,
     delimited,
@@ -54,11 +55,7 @@ _TEXT = {
     "lines": Reader("Text, a document a line", (), lambda _: False, plain_text.read_lines),
 }
 READERS = _BINARY | _TEXT
-SUFFIXES = (
-    *dict.fromkeys(one for reader in READERS.values() for one in reader.suffixes if one),
-    ".gz",
-    ".zip",
-)
+SUFFIXES = (*dict.fromkeys(one for kind in READERS.values() for one in kind.suffixes if one), ".gz", ".zip")
 
 _OTHER_FILES = {
     b"%PDF": "a PDF",
@@ -76,6 +73,12 @@ _ADVICE = "Export the records as RIS, CSV or JSON Lines."
 
 def binary_format(file: File) -> str | None:
     return next((name for name, reader in _BINARY.items() if reader.recognises(file)), None)
+
+
+def is_bundle(file: File) -> bool:
+    """Whether this is a zip of files to read. Workbooks and other office documents are zip files too."""
+    inside = set(archives.zip_names(file))
+    return bool(inside) and not (binary_format(file) or inside & {"[Content_Types].xml", "mimetype"})
 
 
 def other_kind(file: File) -> str | None:

@@ -1,27 +1,22 @@
 """Anything that holds records, as one stream of them."""
 
 import os
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import groupby
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, get_args
 
 from highlit.errors import InputError, pick
 from highlit.formats import archives, memory, names, readers
+from highlit.formats.columns import Roles
 from highlit.formats.decisions import screened
 from highlit.formats.files import File
 from highlit.formats.rows import Layout
-from highlit.formats.table import NoRecords, Options, PlacedError
+from highlit.formats.table import NoRecords, Options, Table, naming
 from highlit.formats.values import as_text, shown
 from highlit.records import Record, Task
-
-# What the standard library raises on a damaged archive or on bytes that are not in their encoding.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OverflowError)
 
 
 def read(
@@ -37,8 +32,7 @@ def read(
     The format, the encoding and the columns are found from the content. `columns` overrides that by role,
     as in `{"text": "Answer", "label": None}`. With `task="screen"`, labels must be screening decisions.
     """
-    options = Options(dict(columns or {}), format, encoding, task)
-    _check(options)
+    options = _checked(Options(dict(columns or {}), format, encoding, task))
     if isinstance(source, Source):
         given = {name: value for name, value in vars(options).items() if value}
         return Source(source.origin, replace(source.options, **given)) if given else source
@@ -52,31 +46,37 @@ def read(
 
 def read_text(path: Path) -> str:
     """A plain text file in any encoding, such as a review's criteria."""
-    with _naming(as_text(str(path))):
-        file = archives.on_disk(path, Options(), None)
+    with naming(as_text(str(path))):
+        file = archives.on_disk(path, Options())
         if readers.binary_format(file) or readers.other_kind(file):
             raise InputError("this is not plain text. Save it as a text file.")
         return "\n".join(file.text().splitlines())
 
 
 @dataclass
-class _Found:
-    """What one reading has come across so far."""
+class _First:
+    """What a reading has found out about the first table that has records."""
 
     format: str = ""
-    layout: Layout | None = None
-    skipped: list[str] = field(default_factory=list)
+    header: Iterable[str] = ()
+    roles: Roles = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Source:
-    """Records that are read afresh, one at a time, whenever they are iterated over."""
+    """Records that are read afresh, one at a time, whenever they are iterated over.
 
-    origin: Any
-    options: Options
+    `skipped` lists the files, sheets and rows that the last reading passed over, as holding no records.
+    """
+
+    def __init__(self, origin: Any, options: Options) -> None:
+        self.origin, self.options = origin, options
+        self.skipped: list[str] = []
+        self._first = _First()
 
     def __iter__(self) -> Iterator[Record]:
-        return self._records(_Found(skipped=self.skipped))
+        self.skipped.clear()
+        self._first = _First()
+        return (self._from_files if isinstance(self.origin, Path) else self._from_memory)(self._first)
 
     def __repr__(self) -> str:
         return f"<records of {self.name}>"
@@ -97,125 +97,82 @@ class Source:
     @property
     def format(self) -> str:
         """A key of READERS, "dataframe" or "records". Of a folder or an archive, its first file's."""
-        return self._start.format
+        return self._started().format
 
     @property
     def columns(self) -> dict[str, str]:
         """The column that fills each role."""
-        return self._start.layout.used if self._start.layout else {}
+        roles = self._started().roles
+        return {role: roles[role][0] for role in names.ROLES if roles.get(role)}
 
     @property
     def header(self) -> list[str]:
         """The columns to choose from, also when reading fails for want of a choice."""
-        found = _Found()
         with suppress(InputError):
-            next(self._records(found), None)
-        return list(found.layout.header) if found.layout else []
+            self._started()
+        return list(self._first.header)
 
-    @cached_property
-    def skipped(self) -> list[str]:
-        """The files, sheets and rows that the last reading passed over, as holding no records."""
-        return []
+    def _started(self) -> _First:
+        if not self._first.roles:
+            next(iter(self), None)
+        return self._first
 
-    @cached_property
-    def _start(self) -> _Found:
-        found = _Found()
-        next(self._records(found), None)
-        return found
+    def _layout(self, table: Table, format: str, first: _First, file_name: str = "") -> Layout:
+        self.skipped += table.skipped
+        layout = Layout(table, self.options, file_name)
+        if not first.roles:
+            first.format, first.header, first.roles = format, layout.header, layout.roles
+        return layout
 
-    def _records(self, found: _Found) -> Iterator[Record]:
-        found.skipped.clear()
-        return self._from_files(found) if isinstance(self.origin, Path) else self._from_memory(found)
-
-    def _from_memory(self, found: _Found) -> Iterator[Record]:
-        with _naming(self.name):
+    def _from_memory(self, first: _First) -> Iterator[Record]:
+        with naming(self.name):
             if memory.is_frame(self.origin):
-                found.format, found.layout = (
-                    "dataframe",
-                    Layout(memory.frame_table(self.origin), self.options),
-                )
-                yield from found.layout
+                yield from self._layout(memory.frame_table(self.origin), "dataframe", first)
                 return
-            found.format = "records"
+            first.format = "records"
             for ready, items in groupby(enumerate(self.origin, 1), lambda item: isinstance(item[1], Record)):
                 if ready:
                     yield from (self._ready(record) for _, record in items)
                 else:
-                    found.layout = Layout(memory.items_table(items), self.options)
-                    yield from found.layout
+                    yield from self._layout(memory.items_table(items), "records", first)
 
     def _ready(self, record: Record) -> Record:
         screening = self.options.task == "screen" and record.labels is not None
         return replace(record, labels=screened(record.labels)) if screening else record
 
-    def _from_files(self, found: _Found) -> Iterator[Record]:
-        empty = True
-        for place, file in self._files(found.skipped):
-            with _naming(place):
-                found.format = readers.format_of(file)
-                for table in readers.READERS[found.format].read(file):
-                    found.skipped += table.skipped
-                    found.layout = Layout(table, self.options, file.name)
-                    for record in found.layout:
-                        empty = False
-                        yield record
-        if empty:
+    def _from_files(self, first: _First) -> Iterator[Record]:
+        for place, file in self._files():
+            with naming(place):
+                format = readers.format_of(file)
+                for table in readers.READERS[format].read(file):
+                    yield from self._layout(table, format, first, file.name)
+        if not first.roles:
             raise NoRecords(f"{self.name}: it holds no records.")
 
-    def _files(self, skipped: list[str]) -> Iterator[tuple[str, File]]:
+    def _files(self) -> Iterator[tuple[str, File]]:
         """Each file to read, with the name that a message gives it."""
-        with _naming(self.name):
-            members = archives.in_folder(self.origin) if self.origin.is_dir() else [None]
-        for member in members:
-            if member is None or _is_wanted(member, skipped):
-                place = self.name if member is None else f"{self.name}/{as_text(member)}"
-                with _naming(place):
-                    file = archives.gunzipped(
-                        archives.on_disk(self.origin / (member or ""), self.options, member)
-                    )
-                yield from _unzipped(place, file, skipped)
+        with naming(self.name):
+            names = filter(self._is_wanted, archives.in_folder(self.origin)) if self.origin.is_dir() else [""]
+        for name in names:
+            place = f"{self.name}/{as_text(name)}" if name else self.name
+            with naming(place):
+                file = archives.gunzipped(archives.on_disk(self.origin / name, self.options, name))
+                if not readers.is_bundle(file):
+                    yield place, file
+                    continue
+                with archives.open_zip(file) as archive:
+                    for member in archives.in_zip(file, archive):
+                        if self._is_wanted(member.name):
+                            yield f"{place}/{member.name}", archives.gunzipped(member)
+
+    def _is_wanted(self, name: str) -> bool:
+        wanted = PurePosixPath(name).suffix.lower() in ("", *readers.SUFFIXES)
+        if not wanted:
+            self.skipped.append(as_text(name))
+        return wanted
 
 
-def _unzipped(place: str, file: File, skipped: list[str]) -> Iterator[tuple[str, File]]:
-    with _naming(place):
-        # A document from a word processor is a zip file too.
-        inside = archives.zip_names(file)
-        if not inside or readers.binary_format(file) or {"[Content_Types].xml", "mimetype"} & set(inside):
-            yield place, file
-            return
-        with archives.open_zip(file) as archive:
-            for member in archives.in_zip(file, archive):
-                if _is_wanted(member.name, skipped):
-                    yield f"{place}/{member.name}", archives.gunzipped(member)
-
-
-def _is_wanted(name: str, skipped: list[str]) -> bool:
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix and suffix not in readers.SUFFIXES:
-        skipped.append(as_text(name))
-        return False
-    return True
-
-
-@contextmanager
-def _naming(place: str) -> Iterator[None]:
-    """Start every refusal with the file's name."""
-    try:
-        yield
-    except (InputError, OSError, *_DAMAGE) as error:
-        if isinstance(error, PlacedError):
-            message = f"{place}, {error}"
-        elif isinstance(error, InputError):
-            message = f"{place}: {error}"
-        else:
-            cause = getattr(error, "strerror", None) or f"it is damaged or cut off: {error}"
-            message = f"{place}: it cannot be read ({cause})."
-        raise (NoRecords if isinstance(error, NoRecords) else InputError)(
-            " ".join(message.splitlines())
-        ) from None
-
-
-def _check(options: Options) -> None:
+def _checked(options: Options) -> Options:
     for role, column in options.columns.items():
         pick(dict.fromkeys(names.ROLES), role, "role for a column")
         if not isinstance(column, str | None):
@@ -223,8 +180,9 @@ def _check(options: Options) -> None:
     if options.format is not None:
         pick(readers.READERS, options.format, "format")
     if options.task is not None:
-        pick(dict.fromkeys(("classify", "screen")), options.task, "task")
+        pick(dict.fromkeys(get_args(Task)), options.task, "task")
     try:
         b"text".decode(options.encoding or "utf-8", "ignore")
     except (LookupError, ValueError):
         raise InputError(f"Unknown encoding {shown(options.encoding)}. Try utf-8 or cp1252.") from None
+    return options

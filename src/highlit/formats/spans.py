@@ -43,10 +43,10 @@ def implied_label(record: Record) -> str | None:
 def _is_span(item: Any) -> bool:
     if isinstance(item, dict):
         return {"start", "end"} <= item.keys() or {"start_offset", "end_offset"} <= item.keys()
-    return isinstance(item, list) and len(item) in (2, 3) and _offset(item[0]) is not None
+    return isinstance(item, list) and len(item) in (2, 3) and offset(item[0]) is not None
 
 
-def _offset(value: Any) -> int | None:
+def offset(value: Any) -> int | None:
     value = int(value) if isinstance(value, str) and re.fullmatch(r"\d{1,18}", value) else whole(value)
     return value if type(value) is int else None
 
@@ -59,14 +59,14 @@ def _highlights(span: Any, places: dict[Any, "_Places"]) -> Iterator[Highlight |
         raise InputError(f"a highlight is a phrase or [start, end], not {shown(span)}.")
     if isinstance(span, list):
         span = dict(zip(("start", "end", "label"), span, strict=False))
-    start, end = (_offset(span.get(key, span.get(f"{key}_offset"))) for key in ("start", "end"))
+    start, end = (offset(span.get(key, span.get(f"{key}_offset"))) for key in ("start", "end"))
     field, weight = span.get("field") or "text", 1.0 if span.get("weight") is None else span["weight"]
     if start is None or end is None or field not in FIELDS or not isinstance(weight, int | float):
         raise InputError(f"the highlight {shown(span)} needs whole offsets into the title or the text.")
     if isinstance(span.get("text"), str):
         start, end = places[field].of(span["text"], start, end)
     for label in as_list(span.get("labels") or span.get("label")) or [None]:
-        yield Highlight(start, end, field, as_text(label) or None, bool(span.get("accepted")), weight)
+        yield Highlight(start, end, field, as_text(label).strip() or None, bool(span.get("accepted")), weight)
 
 
 class _Places:

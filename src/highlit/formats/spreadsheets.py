@@ -1,21 +1,17 @@
 """Workbooks: XLSX and XLS in, XLSX out."""
 
-import io
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from typing import IO, Any
 
 from highlit.errors import InputError
 from highlit.formats import archives, grid
 from highlit.formats.files import File
 from highlit.formats.flat import as_cells, spooled
-from highlit.formats.table import Row, Table
-from highlit.formats.values import whole
-from highlit.formats.workbook_size import check_size
+from highlit.formats.table import Row, Rows, Table
+from highlit.formats.workbooks import Sheet, sheets_of
 from highlit.records import Result
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -29,13 +25,12 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Iterator[Table]:
     """Every visible sheet that names a title or a text, or else the fullest sheet."""
-    sheets = _sheets(file)
+    sheets = sheets_of(file)
     named = [name for name, rows in sheets.items() if _has_header(rows, file)]
     chosen = named or sorted(sheets, key=lambda name: -len(sheets[name]))[:1]
     skipped = [f"sheet {name}" for name, rows in sheets.items() if rows and name not in chosen]
     for name in chosen:
-        cells = ((number, [whole(cell) for cell in row]) for number, row in enumerate(sheets[name], 1))
-        table = grid.table_of(cells, file.options, f"sheet {name!r}, row")
+        table = grid.table_of(sheets[name], file, f"sheet {name!r}, row")
         extra = {"sheet": name} if len(chosen) > 1 else {}
         yield replace(table, rows=_joined(table.rows, extra), skipped=[*skipped, *table.skipped])
         skipped = []
@@ -94,7 +89,7 @@ def _cut(row: Row, number: int) -> Row:
     return row
 
 
-def _joined(rows: Iterable[tuple[int, Row]], extra: Row) -> Iterator[tuple[int, Row]]:
+def _joined(rows: Rows, extra: Row) -> Rows:
     for number, row in rows:
         for name in [name for name in row if name.endswith(")")]:
             if (found := _CONTINUED.fullmatch(name)) and found[1] in row and (rest := row.pop(name)) != "":
@@ -102,32 +97,5 @@ def _joined(rows: Iterable[tuple[int, Row]], extra: Row) -> Iterator[tuple[int, 
         yield number, extra | row
 
 
-def _has_header(rows: list[list[Any]], file: File) -> bool:
-    top = list(islice((row for row in rows if any(row)), grid.TOP))
-    return grid.named_header(top, file.options) is not None
-
-
-def _sheets(file: File) -> dict[str, list[list[Any]]]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    if archives.is_zip(file):
-        check_size(file)
-    content = io.BytesIO(file.content())
-    with _refusing_damage(), CalamineWorkbook.from_filelike(content) as book:
-        shown = (one for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible)
-        names = [one.name for one in shown if one.typ == SheetTypeEnum.WorkSheet]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
-
-
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
-    from python_calamine import CalamineError
-
-    try:
-        yield
-    except BaseException as error:
-        # A panic in its Rust code arrives as a BaseException of a class that cannot be imported.
-        if not isinstance(error, CalamineError | ValueError) and type(error).__name__ != "PanicException":
-            raise
-        raise InputError(f"this workbook is damaged or has a password ({str(error)[:120]}).") from None
+def _has_header(sheet: Sheet, file: File) -> bool:
+    return grid.named_header([cells for _, cells in sheet[: grid.TOP]], file.options) is not None

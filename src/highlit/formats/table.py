@@ -1,6 +1,9 @@
-"""What every reader is given, and what it gives back."""
+"""What every reader is given, what it gives back, and how it refuses."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,8 +11,14 @@ from highlit.errors import InputError
 from highlit.records import Record, Task
 
 Row = dict[str, Any]
+Rows = Iterable[tuple[int, Row]]
+"""Each with the number of its line, for messages."""
+
 Names = Mapping[str, Sequence[str]]
 """For each role, such as "title", the columns or tags that may fill it, best first."""
+
+# What the standard library raises on a damaged archive or on bytes that are not in their encoding.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -32,13 +41,13 @@ class InputRow(Record):
 
 @dataclass(frozen=True)
 class Table:
-    """Numbered rows that share their columns.
+    """Rows that share their columns.
 
     `names` are the tags that a format fixes; without them, columns are found by their usual names.
     `cells` says that values are spreadsheet cells, where a list can only be written out as text.
     """
 
-    rows: Iterable[tuple[int, Row]]
+    rows: Rows
     unit: str = "line"
     names: Names | None = None
     cells: bool = False
@@ -55,3 +64,17 @@ class PlacedError(InputError):
     @classmethod
     def at(cls, number: int, cause: object, unit: str = "line") -> "PlacedError":
         return cls(f"{unit} {number}: {cause}")
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Make every failure a refusal of one line that starts with the file's name."""
+    try:
+        yield
+    except InputError as error:
+        message = f"{place}{',' if isinstance(error, PlacedError) else ':'} {error}"
+        kind = NoRecords if isinstance(error, NoRecords) else InputError
+        raise kind(" ".join(message.splitlines())) from None
+    except (OSError, *_DAMAGE) as error:
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut off: {error}"
+        raise InputError(" ".join(f"{place}: it cannot be read ({cause}).".splitlines())) from None

@@ -33,27 +33,31 @@ def plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None if math.isnan(value) else str(value)
     limits.check(depth, limits.MAX_NESTING, "levels of nesting")
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return [plain(item, depth + 1) for item in value]
     if isinstance(value, Mapping):
         return {as_text(key): plain(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list | tuple | set | frozenset):
-        return [plain(item, depth + 1) for item in value]
     if hasattr(value, "tolist"):
         return plain(value.tolist(), depth + 1)
     return _plain_object(value)
+
+
+def plain_row(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Like `plain`, without a call for the commonest value."""
+    return {name: one if type(one) is str and one.isascii() else plain(one) for name, one in row.items()}
 
 
 def as_text(value: Any) -> str:
     """The value as a person would type it: 7 and not 7.0, and nothing for a missing value."""
     if type(value) is str and value.isascii():
         return value
-    value = plain(value)
+    if (value := plain(value)) is None:
+        return ""
     if isinstance(value, str):
         return value
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "; ".join(value)
-    if isinstance(value, list | dict):
-        return to_json(value)
-    return "" if value is None else str(whole(value))
+    return to_json(value) if isinstance(value, list | dict) else str(whole(value))
 
 
 def whole(value: Any) -> Any:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from highlit.formats.files import File
-from highlit.formats.table import Names, PlacedError, Row, Table
-from highlit.formats.tagged import Entry, numbered
+from highlit.formats.table import Names, PlacedError, Rows, Table
+from highlit.formats.tagged import Entry, entries
 
 NAMES: Names = {
     "id": ("UT",),
@@ -24,6 +24,7 @@ NAMES: Names = {
     "kind": ("DT",),
 }
 _LISTS = ("AU", "AF", "BA", "BF", "BE", "CA", "GP", "CR", "C1")
+_FRAME = ("FN", "VR", "ER", "EF")  # around the file and its records
 _TAG = re.compile(r"([A-Z][A-Z0-9])(?: (.*))?", re.DOTALL)
 
 
@@ -40,17 +41,16 @@ def read(file: File) -> Iterator[Table]:
     yield Table(_rows(file), names=NAMES)
 
 
-def _rows(file: File) -> Iterator[tuple[int, Row]]:
-    entry = Entry()
-    for number, line in numbered(file):
-        found = _TAG.fullmatch(line)
-        if not found:
-            entry.extend(line)
-            continue
-        if found[1] in ("PT", "ER", "EF") and entry.tags:
-            yield entry.row(lists=_LISTS, prose=("TI", "AB"))
-            entry = Entry()
-        if found[1] not in ("FN", "VR", "ER", "EF"):
-            entry.add(number, found[1], found[2] or "")
-    if entry.tags:
-        raise PlacedError.at(entry.line, "this record has no ER, so the file was cut off. Export it again.")
+def _rows(file: File) -> Rows:
+    unended = 0
+    for entry in entries(file, _TAG, _opens, _LISTS, ("TI", "AB")):
+        row = {tag: value for tag, value in entry.row().items() if tag not in _FRAME}
+        unended = entry.line if row else 0
+        if row:
+            yield entry.line, row
+    if unended:
+        raise PlacedError.at(unended, "this record has no ER, so the file was cut off. Export it again.")
+
+
+def _opens(tag: str, entry: Entry, after_gap: bool) -> bool:
+    return tag in ("PT", "ER", "EF") or (tag not in _FRAME and next(reversed(entry.tags)) in _FRAME)

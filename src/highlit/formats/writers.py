@@ -4,12 +4,13 @@ import gzip
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from highlit.disk import replacing
+from highlit.disk import is_database, replacing
 from highlit.errors import InputError, pick
-from highlit.formats import bibtex, delimited, json_files, parquet, ris, spreadsheets
+from highlit.formats import bibtex, delimited, doccano, json_files, label_studio, parquet, ris, spreadsheets
 from highlit.records import Result
 
 
@@ -23,15 +24,15 @@ class Writer:
 # Where two share a suffix, it means the first.
 WRITERS = {
     "csv": Writer("CSV", (".csv",), delimited.write),
-    "tsv": Writer("TSV", (".tsv",), delimited.write_tabbed),
+    "tsv": Writer("TSV", (".tsv",), partial(delimited.write, delimiter="\t")),
     "xlsx": Writer("Excel", (".xlsx",), spreadsheets.write),
     "ris": Writer("RIS, for EndNote and Zotero", (".ris",), ris.write),
     "bibtex": Writer("BibTeX", (".bib",), bibtex.write),
     "jsonl": Writer("JSON Lines", (".jsonl", ".ndjson"), json_files.write_lines),
     "json": Writer("JSON", (".json",), json_files.write),
     "parquet": Writer("Parquet", (".parquet",), parquet.write),
-    "doccano": Writer("doccano", (".jsonl",), json_files.write_doccano),
-    "label-studio": Writer("Label Studio", (".json",), json_files.write_label_studio),
+    "doccano": Writer("doccano", (".jsonl",), partial(json_files.write_lines, row=doccano.example)),
+    "label-studio": Writer("Label Studio", (".json",), partial(json_files.write, row=label_studio.task)),
 }
 
 
@@ -75,6 +76,8 @@ def check_target(path: str | os.PathLike[str], format: str | None = None) -> str
         raise InputError(f"Cannot write {str(path)!r}: there is no folder {str(path.parent)!r}.")
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {str(path)!r}: it is a folder or a device. Name a file.")
+    if is_database(path):
+        raise InputError(f"Cannot write {str(path)!r}: it is a project, which that would destroy.")
     if format is not None:
         pick(WRITERS, format, "format")
         return format

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from highlit.errors import InputError
 from highlit.formats import limits
 from highlit.formats.files import File
 from highlit.formats.table import PlacedError, Row
@@ -25,18 +24,11 @@ def elements(file: File, tags: Collection[str]) -> Iterator[tuple[int, Element]]
     records = _Records(tags)
     try:
         for number, chunk in enumerate(file.chunks()):
-            records.feed(_CONTROLS.sub(" ", chunk if number else chunk.lstrip()))
-            yield from records.take()
-        records.parser.Parse("", True)
-        yield from records.take()
+            yield from records.feed(_CONTROLS.sub(" ", chunk if number else chunk.lstrip()))
+        yield from records.feed("", last=True)
     except expat.ExpatError as error:
-        raise PlacedError.at(
-            error.lineno, f"this is not valid XML ({expat.ErrorString(error.code)})."
-        ) from None
-    except PlacedError:
-        raise
-    except InputError as error:
-        raise PlacedError.at(records.parser.CurrentLineNumber, error) from None
+        cause = f"this is not valid XML ({expat.ErrorString(error.code)})."
+        raise PlacedError.at(error.lineno, cause) from None
 
 
 def text_of(element: Element | None) -> str:
@@ -61,36 +53,31 @@ def leaves(record: Element) -> Row:
 
 class _Records:
     def __init__(self, tags: Collection[str]) -> None:
-        self.parser = expat.ParserCreate()
-        self.parser.buffer_text = True
-        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
-        self.parser.EntityDeclHandler = self._refuse
-        self.parser.SkippedEntityHandler = self._refuse
+        self._parser = parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.specified_attributes = True  # a default from the DTD would be copied into every element
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse
         self._tags, self._tree = tags, TreeBuilder()
         self._done: list[tuple[int, Element]] = []
         self._depth = self._record_depth = self._line = self._size = 0
 
-    def feed(self, chunk: str) -> None:
+    def feed(self, chunk: str, last: bool = False) -> list[tuple[int, Element]]:
+        """The records that this chunk completes."""
         self._size += len(chunk)
-        limits.check(self._size, limits.MAX_RECORD_CHARS, "characters in a record")
-        self.parser.Parse(chunk, False)
-
-    def take(self) -> list[tuple[int, Element]]:
-        done, self._done = self._done, []
-        return done
+        limits.check_record(self._size, self._parser.CurrentLineNumber)
+        self._done = []
+        self._parser.Parse(chunk, last)
+        return self._done
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
+        tag, line = tag.rpartition(":")[2], self._parser.CurrentLineNumber
         self._depth += 1
-        if self._depth > limits.MAX_NESTING:
-            raise InputError(f"over the limit of {limits.MAX_NESTING} levels of nesting.")
+        self._size += limits.CELL_BYTES
+        limits.check(self._depth, limits.MAX_NESTING, "levels of nesting", line)
         if not self._record_depth and tag in self._tags:
-            self._record_depth, self._line, self._tree = (
-                self._depth,
-                self.parser.CurrentLineNumber,
-                TreeBuilder(),
-            )
-            self.parser.CharacterDataHandler = self._tree.data
+            self._record_depth, self._line, self._tree = self._depth, line, TreeBuilder()
+            self._parser.CharacterDataHandler = self._tree.data
         if self._record_depth:
             self._tree.start(tag, attributes)
 
@@ -99,11 +86,10 @@ class _Records:
             element = self._tree.end(tag.rpartition(":")[2])
             if self._depth == self._record_depth:
                 self._done.append((self._line, element))
-                self.parser.CharacterDataHandler = None
+                self._parser.CharacterDataHandler = None
                 self._record_depth = self._size = 0
         self._depth -= 1
 
     def _refuse(self, name: str, *_: object) -> None:
-        raise InputError(
-            f"it uses the XML entity {name[:40]!r}. The limit for entities is none: they can hide a bomb."
-        )
+        cause = f"it uses the XML entity {name[:40]!r}. The limit for entities is none: they can hide a bomb."
+        raise PlacedError.at(self._parser.CurrentLineNumber, cause)
