@@ -83,7 +83,7 @@ def test_an_accelerator_is_used_where_present(monkeypatch, cuda, mps, expected):
         ("nb-em", {"epochs": 3}, "takes: unlabelled_weight"),
         ("nb-em", {"seed": 3}, "Unknown option 'seed'"),
         ("nb-em", "quick", "must be a dict"),
-        ("default", {"seed": 3}, "does not take the options seed"),
+        ("default", {"seed": 3}, "'default' takes none"),
     ],
 )
 def test_a_bad_option_is_refused_before_any_training(method, options, message):

@@ -98,6 +98,13 @@ def test_a_split_that_would_mislead_is_refused(pool, test, start, message):
         Job(Pile(PETS), split=Split(pool, test, start))
 
 
+def test_in_a_grid_an_option_goes_to_the_methods_that_take_it():
+    setups = Setup.grid(["default", "nb-em"], ["auto"], ["file", "none"], {"unlabelled_weight": 0})
+    assert [setup.options for setup in setups] == [{}] * 2 + [{"unlabelled_weight": 0}] * 2
+    with pytest.raises(InputError, match="colour"):
+        simulate(PETS, Setup.grid(["default", "nb-em"], ["auto"], ["auto"], {"colour": 0}))
+
+
 def test_nothing_runs_if_a_later_setup_cannot(lessons):
     with pytest.raises(InputError, match="no highlights"):
         simulate([replace(r, highlights=()) for r in PETS], [Setup(), Setup(highlights="file")])
@@ -256,7 +263,8 @@ def test_decisions_as_people_type_them_can_be_screened():
         ([], {}, "two classes"),
         (PETS[:5], {}, "two classes"),
         (PETS[39:41], {}, "too few"),
-        ([*PETS, Record(text="new")], {}, "1 of 101 have none"),
+        ([*PETS, Record(text="new")], {}, "1 of 101 have none. The first is record 101"),
+        ([Record(text="new")], {}, "label=NAME"),
         (["a text"], {}, "takes records"),
         ([*PETS, Record("x", "", "a", ("cats",), fields={"rationales": [[0, 9]]})], {}, "Record x"),
         (PETS, {"task": "screen"}, "cats"),

@@ -123,7 +123,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         probabilities = self.predict_proba(texts)
         if self.multilabel_:
             return (probabilities >= 0.5).astype(int)
-        return self.classes_[probabilities.argmax(axis=1)]
+        return np.asarray(self.classes_[probabilities.argmax(axis=1)])
 
     def predict_labels(self, probabilities: ArrayLike) -> list[tuple[str, ...]]:
         """The names of the classes that each row of `predict_proba` predicts."""

@@ -27,11 +27,11 @@ class Labels:
         """`classes` names the columns of a table that has no names of its own."""
         names = list(given.columns) if hasattr(given, "columns") else None
         given = given.toarray() if hasattr(given, "toarray") else given
-        if len(shape := getattr(given, "shape", ())) != 2:
+        if getattr(given, "ndim", 1) != 2 and names is None:
             rows = as_list(given, "labels", length)
             return cls._of_table(rows, list(classes)) if _is_table(rows) else cls._of_rows(rows)
         rows = as_list(np.asarray(given, object), "labels", length)
-        if shape[1] == 1:
+        if given.shape[1] == 1:
             return cls._of_rows([row[0] for row in rows])
         if not _is_table(rows):
             raise InputError("A table of labels must hold 0 or 1, with one column per class.")

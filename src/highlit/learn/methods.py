@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from inspect import signature
 from typing import TYPE_CHECKING, Any, cast
 
 from highlit.errors import InputError, needs_extra, pick
@@ -88,16 +87,15 @@ METHODS: dict[str, Method] = {
 
 
 def make(name: str, seed: int = 0, options: Mapping[str, Any] | None = None) -> "Learner":
-    method = pick(METHODS, name, "method")
-    module, _, attribute = method.path.partition(":")
-    with needs_extra(method.extra or "all", f"The method {name!r}"):
-        factory = getattr(import_module(module), attribute)
-    settings = {**method.options, **plain_options(options)}
-    try:
-        signature(factory).bind(seed, **settings)
-    except TypeError:
-        raise InputError(f"The method {name!r} does not take the options {', '.join(settings)}.") from None
-    return cast("Learner", factory(seed, **settings))
+    kind, given = _learner_class(name), plain_options(options)
+    if given and not option_names(name):
+        raise InputError(f"Unknown option {next(iter(given))!r}. The method {name!r} takes none.")
+    return cast("Learner", kind(seed, **{**METHODS[name].options, **given}))
+
+
+def option_names(name: str) -> list[str]:
+    kind = _learner_class(name)
+    return list(kind.options_type.model_fields) if hasattr(kind, "options_type") else []
 
 
 def plain_options(options: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -105,6 +103,13 @@ def plain_options(options: Mapping[str, Any] | None) -> dict[str, Any]:
     if not isinstance(options, Mapping | None):
         raise InputError(f"options must be a dict, such as {{'schedule': 'quick'}}, not {options!r:.60}.")
     return {str(name): _plain(value) for name, value in (options or {}).items()}
+
+
+def _learner_class(name: str) -> Any:
+    method = pick(METHODS, name, "method")
+    module, _, attribute = method.path.partition(":")
+    with needs_extra(method.extra or "all", f"The method {name!r}"):
+        return getattr(import_module(module), attribute)
 
 
 def _plain(value: Any) -> Any:

@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from highlit.errors import InputError, pick, whole
 from highlit.learn import query
-from highlit.learn.methods import plain_options
+from highlit.learn.methods import option_names, plain_options
 from highlit.learn.protocol import Rows
 from highlit.learn.stopping import Target
 from highlit.records import Keyword
 from highlit.simulate.pile import Pile
 
+Names = Sequence[str]
 Scores = dict[str, float | None]
 HIGHLIGHTS = {
     "auto": "the file's highlights if it has any",
@@ -40,6 +42,19 @@ class Setup:
         pick(HIGHLIGHTS, self.highlights, "source of highlights")
         whole(self.highlighted or 0, "highlighted")
         object.__setattr__(self, "options", plain_options(self.options))
+
+    @classmethod
+    def grid(
+        cls, methods: Names, queries: Names, highlights: Names, options: Mapping[str, Any]
+    ) -> list[Self]:
+        """Every combination. An option goes to the methods that take it, or to all, to be refused."""
+        taken = {method: option_names(method) if options else [] for method in methods}
+        known = {name for names in taken.values() for name in names}
+
+        def own(method: str) -> dict[str, Any]:
+            return {name: one for name, one in options.items() if name in taken[method] or name not in known}
+
+        return [cls(*choice, own(choice[0])) for choice in product(methods, queries, highlights)]
 
     @property
     def title(self) -> str:

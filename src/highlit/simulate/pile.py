@@ -20,11 +20,7 @@ class Pile:
         if task is not None and task not in get_args(Task):
             raise InputError(f"The task is 'classify' or 'screen', not {task!r}.")
         self.records = [_with_rationales(record, number) for number, record in enumerate(records, 1)]
-        if unlabelled := sum(record.labels is None for record in self.records):
-            raise InputError(
-                f"A simulation needs a label on every record, and {unlabelled:,} of "
-                f"{len(self.records):,} have none."
-            )
+        _check_labelled(self.records)
         if task == "screen":
             self.records = list(map(_screened, self.records))
         self.labels = [record.labels or () for record in self.records]
@@ -56,6 +52,15 @@ class Pile:
             texts = [Record(title=record.title, text=record.text) for record in records]
             self._corpora[role] = key, Corpus(texts, setting=encoder)
         return self._corpora[role][1]
+
+
+def _check_labelled(records: list[Record]) -> None:
+    if lacking := [number for number, record in enumerate(records, 1) if record.labels is None]:
+        count = f"{len(lacking):,} of {len(records):,} have none"
+        fix = f"The first is record {lacking[0]:,}."
+        if len(lacking) == len(records):
+            fix = "Name their column with --column label=NAME, or in Python columns={'label': 'NAME'}."
+        raise InputError(f"A simulation needs a label on every record, and {count}. {fix}")
 
 
 def _with_rationales(record: Record, number: int) -> Record:
