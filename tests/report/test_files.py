@@ -116,3 +116,15 @@ def test_the_methods_count_only_those_who_voted_and_agree_with_the_diagram(tmp_p
         text = report.methods(project)
     assert "2 reviewers voted" in text
     assert "diagram's 3 screened include 1 record still awaiting" in text
+
+
+def test_the_paragraph_gives_each_stage_its_own_number_of_votes(tmp_path):
+    with review(tmp_path, votes=2) as project:
+        for reviewer in ("ann", "bo"):
+            project.label("r1", "relevant", reviewer=reviewer)
+        project.start_full_text()
+        project.configure(votes=1)
+        project.label("r1", "relevant", reviewer="ann")
+        paragraph = report.methods(project)
+    assert "Each record needed 2 independent votes" in paragraph
+    assert "Each report needed 1 vote." in paragraph
