@@ -2,16 +2,11 @@
 
 from highlit.formats.decisions import screening_label
 from highlit.formats.flat import as_row
-from highlit.formats.names import ROLES
-from highlit.formats.readers import READERS, SUFFIXES
 from highlit.formats.source import Source, read, read_text
 from highlit.formats.table import NoRecords
 from highlit.formats.writers import WRITERS, check_target, dump, write
 
 __all__ = [
-    "READERS",
-    "ROLES",
-    "SUFFIXES",
     "WRITERS",
     "NoRecords",
     "Source",

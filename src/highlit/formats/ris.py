@@ -37,7 +37,6 @@ _TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,4})(?:  |\t)[-–](.*)", re.DOTALL)
 _LOOSE_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)", re.DOTALL)
 _COUNTER = re.compile(r"\d+\.|Record #\d+ of \d+")
 _NATIVE = re.compile("[A-Z][A-Z0-9]")
-_OUT = {"year": "PY", "journal": "T2", "volume": "VL", "issue": "IS", "pages": "SP", "doi": "DO", "url": "UR"}
 _REWRITTEN = ("TY", "ID", "TI", "AB", "AU", "A1", "KW", "N1", "ER")
 
 
@@ -120,7 +119,8 @@ def _tags(result: Result, multilabel: bool) -> Iterator[tuple[str, Any]]:
 
 def _citation(record: Record, native: Row) -> Iterator[tuple[str, str]]:
     """The parts of the citation that the record's own tags do not already give."""
-    for role, tag in _OUT.items():
+    for role in ("year", "journal", "volume", "issue", "pages", "doi", "url"):
+        tag = "T2" if role == "journal" else NAMES[role][0]
         if not any(native.get(own) for own in NAMES[role]):
             value = getattr(record.citation, role)
             pages = re.fullmatch(r"(\w+)-(\w+)", value) if role == "pages" else None
