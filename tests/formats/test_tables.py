@@ -176,6 +176,9 @@ def test_a_late_accent_decides_the_encoding(save):
         ("mac-roman", "Ménière disease"),
         ("cp1250", "Jedzenie było bardzo dobre, ale dostawa się spóźniła"),
         ("cp1251", "Очень вкусная еда"),
+        ("iso8859-5", "Очень вкусная еда и быстрая доставка"),
+        ("koi8-u", "Дуже смачна їжа і швидка доставка"),
+        ("iso8859-7", "Άριστο φαγητό και γρήγορη παράδοση"),
         ("gbk", "送餐很快味道很好吃分量也很足"),
     ],
 )

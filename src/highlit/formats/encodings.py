@@ -12,7 +12,8 @@ from highlit.errors import InputError
 _CANDIDATES = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
-    *("mac-roman", "iso8859-2", "koi8-r", "gb18030", "big5hkscs", "euc_jis_2004"),
+    *(f"iso8859-{part}" for part in (2, 5, 6, 7, 8)),
+    *("mac-roman", "mac-cyrillic", "koi8-r", "koi8-u", "gb18030", "big5hkscs", "euc_jis_2004"),
 )
 _BLOCK, _CONTEXT = 2**16, 32
 _ACCENTS = re.compile(rb"[\x80-\xff](?:[\0-\x7f]{0,%d}+[\x80-\xff])*+" % (2 * _CONTEXT))
