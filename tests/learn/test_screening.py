@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from highlit import Highlight, Record
-from highlit.learn.default import screener
+from highlit.learn.default import pile
 from highlit.learn.default.hints import inclusion_statements
 from highlit.learn.loop import Loop
 from highlit.learn.protocol import Example, Lesson
@@ -67,9 +67,12 @@ def test_labels_teach_and_a_struck_word_is_forgotten(corpus):
 
 def test_a_large_pile_is_ranked_alike_through_a_shortlist(corpus, monkeypatch):
     exact = taught(corpus, *labelled(60)).choose(ALL[60:], 3)
-    monkeypatch.setattr(screener, "EXACT_UP_TO", 10)
-    monkeypatch.setattr(screener, "SHORTLIST", 60)
-    assert taught(corpus, *labelled(60)).choose(ALL[60:], 3).tolist() == exact.tolist()
+    monkeypatch.setattr(pile, "SHORTLIST", 24)
+    monkeypatch.setattr(pile, "SHORTLIST_EACH", 2)
+    loop = taught(corpus, *labelled(60))
+    model = loop.learner.model
+    assert len(model.pile.shortlist(ALL[60:], 3, model.weights, model.deep)) == 30
+    assert loop.choose(ALL[60:], 3).tolist() == exact.tolist()
 
 
 def test_other_records_are_scored_as_the_pile_s_own(corpus):

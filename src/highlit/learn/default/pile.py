@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from highlit.learn.protocol import Floats, Rows
+from highlit.learn.ranking import best
 from highlit.records import Record
 from highlit.text import tfidf
 from highlit.text.corpus import Corpus
@@ -17,6 +18,7 @@ DEEP = np.float32(0.35)  # the length of a record's vector, beside n-grams of le
 SAMPLE = 1000
 IN_MEMORY = 200_000  # records whose centred vectors are kept
 ROUGH_WORDS = 400
+SHORTLIST, SHORTLIST_EACH = 1000, 25  # records, and how many more for each one asked for
 
 
 class Pile:
@@ -45,11 +47,15 @@ class Pile:
         """Centred on the pile. A record that the encoder has not read yet is at the centre."""
         return self._vectors(rows) if self._kept is None else self._kept[rows]
 
-    def all_times(self, direction: Floats) -> Floats:
+    def scores(self, rows: Rows, weights: Floats, deep: Floats) -> Floats:
+        return np.asarray(self.features.rows[rows] @ weights + self.vectors(rows) @ deep)
+
+    def all_scores(self, weights: Floats, deep: Floats) -> Floats:
         if self._kept is not None:
-            return self._kept @ direction
+            return np.asarray(self.features.rows @ weights + self._kept @ deep)
         parts = np.array_split(np.arange(len(self.corpus)), len(self.corpus) // 10_000)
-        return np.concatenate([self._vectors(rows) @ direction for rows in parts])
+        by_vector = np.concatenate([self._vectors(rows) @ deep for rows in parts])
+        return np.asarray(self.features.rows @ weights + by_vector)
 
     def text_vector(self, texts: Sequence[str]) -> Floats:
         return unit(embed(self.encoder, texts).mean(axis=0) - self.centre)
@@ -62,12 +68,17 @@ class Pile:
         """How much the sample's scores rise with one standard deviation of being typical."""
         return float(scores @ self._typical) / len(scores)
 
-    def rough_scores(self, weights: Floats) -> Floats:
-        """Scores from just the words that move them most, which touches a small part of a large pile."""
-        weights = weights[: self.features.words.shape[1]]
-        count = min(ROUGH_WORDS, len(weights) - 1)
-        top = np.argpartition(-np.abs(weights) * self._sway, count)[:count]
-        return np.asarray(self.features.words[:, top] @ weights[top])
+    def shortlist(self, candidates: Rows, count: int, weights: Floats, deep: Floats) -> Rows:
+        """Of many candidates, the best by just the words that move scores most, which is far less work."""
+        size = SHORTLIST + SHORTLIST_EACH * count
+        if len(candidates) < 8 * size:
+            return candidates
+        words = self.features.words
+        top = best(np.abs(weights[: words.shape[1]]) * self._sway, ROUGH_WORDS)
+        rough = words[:, top] @ weights[top]
+        if self._kept is not None and self.encoder:
+            rough += self._kept @ deep
+        return candidates[np.argpartition(-rough[candidates], size)[:size]]
 
     @cached_property
     def _sway(self) -> Floats:

@@ -1,7 +1,8 @@
 """The default model for screening."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Self
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from highlit.learn.default import calibration, hints, words
 from highlit.learn.default.pile import Pile, record_vectors
+from highlit.learn.default.prior import prior
 from highlit.learn.default.ridge import Ridge, narrowed, squared_norms
 from highlit.learn.protocol import Floats, Lesson, Mask, Rows, State
 from highlit.learn.ranking import best, shuffled
@@ -19,14 +21,9 @@ from highlit.text.corpus import Corpus
 from highlit.text.tfidf import Tfidf
 from highlit.text.tokens import is_telling, words_of
 
-# Each prior moves a record's score by this much for one standard deviation of what it measures.
-TYPICAL = 0.02  # a search is built around its question, so the records at its centre are the likeliest
-PHRASES = 0.015
-CRITERIA = 0.018
 NOISE = 4.0
 RELEVANT_WEIGHT = 10.0  # of all relevant examples together, against all irrelevant ones
 PATIENCE = 10
-EXACT_UP_TO, SHORTLIST = 30_000, 3000
 _USUAL_LINE, _DOUBT = np.array([1.5, -3.5]), np.array([0.6, 1.5])
 
 
@@ -39,7 +36,7 @@ class Screener:
     encoder: str | None
     centre: Floats
     deep: Floats
-    line: Floats
+    calibrate: Callable[[], Floats]
     seed: int
     query: str = ""
     pile: Pile | None = None
@@ -53,7 +50,7 @@ class Screener:
         rows = np.array([example.row for example in lesson.examples], int)
         truth = np.array([RELEVANT in example.labels for example in lesson.examples], bool)
         statements = hints.inclusion_statements(lesson.criteria)
-        weights, deep = _prior(pile, phrases, statements)
+        weights, deep = prior(pile, phrases, statements)
         muted = hints.muted(corpus, pile.features, lesson)
         weights[muted] = 0
 
@@ -70,7 +67,7 @@ class Screener:
         deep += vectors.T @ alpha[:, 0]
 
         held_out = (ridge.held_out(targets, alpha) - alpha.sum())[:, 0] + expected
-        line = _line(held_out, truth, pile.sample @ weights + pile.sample_vectors @ deep)
+        line = partial(_line, held_out, truth, pile, weights, deep)
         query = "" if truth.any() else " ".join([*phrases[RELEVANT], *statements])
         model = cls(pile.features.tfidf, weights, pile.encoder, pile.centre, deep, line, seed, query, pile)
         model.relevant = rows[truth].tolist()
@@ -78,6 +75,11 @@ class Screener:
         lost = not truth.any() and len(truth) >= PATIENCE
         model.wandering = lost and np.random.default_rng([seed, 2, len(truth)]).random() < 0.5
         return model
+
+    @cached_property
+    def line(self) -> Floats:
+        """Worked out on first use, as choosing needs only the order of the scores."""
+        return self.calibrate()
 
     def predict_proba(self, corpus: Corpus, rows: Rows | None = None) -> Floats:
         chance = calibration.sigmoid(self.line[0] * self.scores(corpus, rows).astype(float) + self.line[1])
@@ -89,9 +91,9 @@ class Screener:
             records = corpus.records if rows is None else [corpus.records[row] for row in rows]
             return np.concatenate([np.zeros(0), *map(self._scores_of, Corpus(records).chunks(500))])
         if self._all_scores is None and rows is not None and len(rows) < len(corpus) / 5:
-            return np.asarray(pile.features.rows[rows] @ self.weights + pile.vectors(rows) @ self.deep)
+            return pile.scores(rows, self.weights, self.deep)
         if self._all_scores is None:
-            self._all_scores = pile.features.rows @ self.weights + pile.all_times(self.deep)
+            self._all_scores = pile.all_scores(self.weights, self.deep)
         return self._all_scores if rows is None else self._all_scores[rows]
 
     def choose(self, corpus: Corpus, candidates: Rows, count: int) -> Rows:
@@ -103,9 +105,8 @@ class Screener:
             matches = corpus.feature(("bm25", self.query), lambda: bm25(corpus, self.query))
             scores = _standard(matches[candidates]) + _standard(self.scores(corpus, candidates))
         else:
-            if self.pile and self.pile.corpus is corpus and len(candidates) > max(EXACT_UP_TO, 10 * count):
-                rough = self.pile.rough_scores(self.weights)[candidates]
-                candidates = candidates[np.argpartition(-rough, size := max(SHORTLIST, 5 * count))[:size]]
+            if self.pile and self.pile.corpus is corpus:
+                candidates = self.pile.shortlist(candidates, count, self.weights, self.deep)
             scores = self.scores(corpus, candidates)
         return candidates[best(scores, count, shuffled(corpus, self.seed)[candidates])]
 
@@ -133,11 +134,13 @@ class Screener:
         }
 
     def state(self) -> State:
-        return self.tfidf.state() | {name: getattr(self, name) for name in _STATE}
+        return self.tfidf.state() | {name: getattr(self, name) for name in (*_STATE, "line")}
 
     @classmethod
     def restored(cls, state: State) -> Self:
-        return cls(Tfidf.restored(state), **{name: state[name] for name in _STATE})
+        return cls(
+            Tfidf.restored(state), calibrate=state["line"].copy, **{name: state[name] for name in _STATE}
+        )
 
     def _scores_of(self, records: Sequence[Record]) -> Floats:
         scores = self.tfidf(list(map(ngrams.full_text, records))) @ self.weights
@@ -146,34 +149,7 @@ class Screener:
         )
 
 
-_STATE = ("weights", "encoder", "centre", "deep", "line", "seed")
-
-
-def _prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str]) -> tuple[Floats, Floats]:
-    """The weights of n-grams and of the vector before any label is learnt."""
-    tfidf = pile.features.tfidf
-    weights, deep = np.zeros(len(tfidf.columns), np.float32), np.zeros(len(pile.centre), np.float32)
-    typical = TYPICAL
-    for label, sign in (RELEVANT, 1), (IRRELEVANT, -1):
-        if own := phrases[label]:
-            direction = np.sqrt(np.array(list(own.values()), np.float32) @ tfidf(list(own)))
-            weights += sign * PHRASES / pile.spread(direction) * direction
-    if statements:
-        # Criteria describe a typical record too, so only what they add to that is counted.
-        direction = (tfidf([" ".join(statements)]).toarray())[0]
-        weights += (scale := CRITERIA / pile.spread(direction)) * direction
-        typical -= scale * max(pile.overlap(pile.sample @ direction), 0)
-        if pile.encoder:
-            direction = pile.text_vector(statements)
-            scores = pile.sample_vectors @ direction
-            deep += (scale := CRITERIA / max(float(scores.std()), 1e-3)) * direction
-            typical -= scale * max(pile.overlap(scores), 0)
-    if statements or phrases[RELEVANT]:
-        # Hints that point away from the centre show that this search is not built around its question.
-        hinted = pile.sample @ weights
-        typical *= float(np.clip(1 + 2 * pile.overlap(hinted) / max(float(hinted.std()), 1e-6), 0, 1))
-    weights += np.float32(max(typical, 0) / pile.typical_spread) * pile.features.centre
-    return weights, deep
+_STATE = ("weights", "encoder", "centre", "deep", "seed")
 
 
 def _noise(truth: Mask) -> Floats:
@@ -182,8 +158,9 @@ def _noise(truth: Mask) -> Floats:
     return np.asarray(NOISE / (shares * (relevant + irrelevant)))
 
 
-def _line(held_out: Floats, truth: Mask, typical: Floats) -> Floats:
+def _line(held_out: Floats, truth: Mask, pile: Pile, weights: Floats, deep: Floats) -> Floats:
     """Platt's line, whose prior is in standard deviations of the pile's scores."""
+    typical = pile.sample @ weights + pile.sample_vectors @ deep
     mean, spread = float(typical.mean()), max(float(typical.std()), 1e-6)
     slope, offset = calibration.platt((held_out - mean) / spread, truth, _USUAL_LINE, _DOUBT)
     slope = max(slope, 0.1) / spread  # the order by chance must be the order by score

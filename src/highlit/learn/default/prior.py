@@ -1,0 +1,38 @@
+"""The screening model before any decision is learnt: what the pile, the phrases and the criteria suggest."""
+
+import numpy as np
+
+from highlit.learn.default.pile import Pile
+from highlit.learn.protocol import Floats
+from highlit.records import IRRELEVANT, RELEVANT
+
+# Each moves a record's score by this much for one standard deviation of what it measures.
+TYPICAL = 0.02  # a search is built around its question, so the records at its centre are the likeliest
+PHRASES = 0.015
+CRITERIA = 0.018
+
+
+def prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str]) -> tuple[Floats, Floats]:
+    """The weights of the n-grams, and those of the record's vector."""
+    tfidf, typical = pile.features.tfidf, TYPICAL
+    weights, deep = np.zeros(len(tfidf.columns), np.float32), np.zeros(len(pile.centre), np.float32)
+    for label, sign in (RELEVANT, 1), (IRRELEVANT, -1):
+        if own := phrases[label]:
+            direction = np.sqrt(np.array(list(own.values()), np.float32) @ tfidf(list(own)))
+            weights += sign * PHRASES / pile.spread(direction) * direction
+    if statements:
+        # Criteria describe a typical record too, so only what they add to that is counted.
+        direction = tfidf([" ".join(statements)]).toarray()[0]
+        weights += (scale := CRITERIA / pile.spread(direction)) * direction
+        typical -= scale * max(pile.overlap(pile.sample @ direction), 0)
+        if pile.encoder:
+            direction = pile.text_vector(statements)
+            scores = pile.sample_vectors @ direction
+            deep += (scale := CRITERIA / max(float(scores.std()), 1e-3)) * direction
+            typical -= scale * max(pile.overlap(scores), 0)
+    if statements or phrases[RELEVANT]:
+        # Hints that point away from the centre show that this search is not built around its question.
+        hinted = pile.sample @ weights
+        typical *= float(np.clip(1 + 2 * pile.overlap(hinted) / max(float(hinted.std()), 1e-6), 0, 1))
+    weights += np.float32(max(typical, 0) / pile.typical_spread) * pile.features.centre
+    return weights, deep
