@@ -25,7 +25,7 @@ def test_calibration_finds_the_true_slope():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=(3000, 3))
     truth = (2 * scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    assert calibration.slope(scores, truth, np.zeros(3), usual=5, doubt=0.6) == pytest.approx(2, rel=0.1)
+    assert calibration.slope(scores, truth, np.zeros(3), usual=5) == pytest.approx(2, rel=0.1)
     happened = rng.random(3000) < calibration.sigmoid(2 * scores[:, 0] - 1)
     line = calibration.platt(scores[:, 0], happened, np.array([1.5, -3.5]), np.array([0.6, 1.5]))
     assert line == pytest.approx([2, -1], abs=0.15)

@@ -1,9 +1,12 @@
-"""Turn scores into probabilities, by how the examples fare when left out."""
+"""Turn scores into probabilities, by how clearly the pool divides and how the examples fare when left out."""
 
 import numpy as np
 
 from highlit.learn.protocol import Floats, Mask, Rows
 
+SLOPE, SLOPE_DOUBT = 1.75, 0.3
+CLARITY, CLARITY_WORTH = 1.4, 30  # the usual clarity, and how many documents that guess counts as
+CLARITY_RANGE = 1.0, 2.3
 _SLOPES = np.exp(np.linspace(-3, 3, 49))
 
 
@@ -16,12 +19,27 @@ def sigmoid(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
 
-def slope(scores: Floats, truth: Rows, offsets: Floats, usual: float, doubt: float) -> float:
-    """The posterior mean of t in softmax(t·scores + offsets), where log t is `doubt` around log `usual`."""
+def usual_slope(scores: Floats) -> float:
+    """The logits that one standard deviation is worth, going by unlabelled documents alone.
+
+    A few labels say little of how well a model does. The pool says more: where the classes are really told
+    apart, nearly every document has a clear winner, so the lead is large beside its own spread.
+    """
+    count, classes = scores.shape
+    clarity = CLARITY
+    if count > 1 and classes > 1:
+        leads = np.diff(np.partition(scores, -2, axis=1)[:, -2:])
+        seen = np.clip(leads.mean() / max(leads.std(), 1e-9), *CLARITY_RANGE)
+        clarity += (seen - CLARITY) * count / (count + CLARITY_WORTH)
+    return float(SLOPE * classes**0.5 * (clarity * (1 - 1 / max(classes, 2))) ** 3)
+
+
+def slope(scores: Floats, truth: Rows, offsets: Floats, usual: float) -> float:
+    """The posterior mean of t in softmax(t·scores + offsets), where log t is normal around log `usual`."""
     step = 1 + len(truth) * scores.shape[1] // 20_000
     scores, truth = scores[::step], truth[::step]
     chances = softmax(usual * _SLOPES[:, None, None] * scores + offsets)[:, np.arange(len(truth)), truth]
-    belief = softmax(np.log(chances + 1e-9).sum(axis=1) - np.log(_SLOPES) ** 2 / (2 * doubt**2))
+    belief = softmax(np.log(chances + 1e-9).sum(axis=1) - np.log(_SLOPES) ** 2 / (2 * SLOPE_DOUBT**2))
     return float(usual * np.exp(belief @ np.log(_SLOPES)))
 
 

@@ -12,7 +12,6 @@ from highlit.learn.protocol import Floats, Mask, Rows
 
 NOISE = 1.2
 INTERCEPT = np.float32(0.55)
-SLOPE, SLOPE_DOUBT = 1.1, 0.6  # of logits, per standard deviation of the pool's scores
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,9 @@ class Guess:
         return max((self.weight + variance * agreement) / (1 + variance * strength), 0)
 
 
-def fit(examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], pool: Points) -> Linear:
+def fit(
+    examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], pool: Points, unread: Mask
+) -> Linear:
     """The logits of classes that exclude each other. Each class's examples weigh the same together."""
     counts = np.bincount(truth, minlength=classes)
     noise = NOISE * counts[truth] * np.count_nonzero(counts) / max(len(truth), 1)
@@ -53,8 +54,8 @@ def fit(examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], p
     # With their full shares as the prior, rare classes would never be predicted from few examples.
     # A class that should have come up by now grows less likely with each document.
     offsets = np.log(counts + 2) / 2 - (counts == 0) * np.log(max(len(truth) / (2 * classes), 1))
-    usual = SLOPE * classes**0.5 * np.log2(max(classes, 2)) / max(spread(scores), 0.05)
-    slope = calibration.slope(held_out, truth, offsets, usual, SLOPE_DOUBT)
+    usual = calibration.usual_slope(scores[unread]) / max(spread(scores), 0.05)
+    slope = calibration.slope(held_out, truth, offsets, usual)
     return (model * slope).shifted(offsets)
 
 

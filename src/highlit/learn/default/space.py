@@ -14,7 +14,6 @@ from highlit.text.embedding import Vectors, of_rows, unit
 
 MOST_DOCUMENTS, MOST_CHARACTERS = 1500, 2_500_000  # of the pool that is looked at in one step
 STRETCH = 0.125
-ATTENTION = 0.6  # a passage one standard deviation more salient counts e^0.6 times as much
 SALIENCE_NOISE = 5.0
 
 
@@ -85,19 +84,17 @@ class Pool:
         scales /= max(float(np.sqrt((((vectors @ axes) * scales) ** 2).sum(axis=1).mean())), 1.0)
         return cls(space, rows, passages, ((axes * scales) @ axes.T).astype(np.float32))
 
-    def attentive(self, vectors: Floats, highlighted: Floats) -> Space:
+    def attentive(self, vectors: Floats, highlighted: Floats, strength: float) -> Space:
         """The space in which passages like the highlighted ones count for more.
 
         `highlighted` is 1 or 0 for each passage of the highlighted documents, less its document's mean.
         """
-        if not highlighted.any():
-            return self.space
         salience = np.linalg.solve(
             vectors.T @ vectors + SALIENCE_NOISE * np.eye(vectors.shape[1], dtype=np.float32),
             vectors.T @ highlighted,
         )
         trust = (count := np.count_nonzero(highlighted > 0)) / (count + 3)
-        salience *= ATTENTION * trust / max(float((self.passages.vectors @ salience).std()), 1e-6)
+        salience *= strength * trust / max(float((self.passages.vectors @ salience).std()), 1e-6)
         return replace(self.space, salience=salience, centre=self.passages.pooled(salience).mean(axis=0))
 
 

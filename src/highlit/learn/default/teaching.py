@@ -20,6 +20,8 @@ from highlit.text.embedding import unit
 NGRAMS = np.float32(0.85)  # the length of a document's n-gram features, beside a vector of length one
 NAMES, NAMES_DOUBT = 0.3, 0.3
 HIGHLIGHTS, HIGHLIGHTS_DOUBT = 0.7, 0.15
+ATTENTION = 0.6  # a passage one standard deviation more salient counts e^0.6 times as much
+ONE_SIDED_ATTENTION = 0.2
 LITERAL = 0.08  # how much a hint's own words count, beside its meaning
 LITERAL_STATIC = 0.5  # static vectors know less of meaning
 
@@ -53,6 +55,7 @@ class Teaching:
         self.vectors = np.concatenate(list(map(self.space.documents, parts)))
         self.examples = self._points(features.rows[rows], self.vectors)
         self.pool = self._points(features.rows[pool.rows], self.space.documents(pool.passages))
+        self.unread = ~np.isin(pool.rows, rows)
 
     def logits(self) -> Linear:
         """Weights on the unstretched vector. Classes that may come together get a yes-or-no model each."""
@@ -71,7 +74,7 @@ class Teaching:
                 Guess(self._scores(names, mix), NAMES, NAMES_DOUBT),
                 Guess(self._scores(marks, mix), HIGHLIGHTS * count / (count + 2), HIGHLIGHTS_DOUBT),
             ]
-            return head.fit(self.examples, truth, mix.shape[1], guesses, self.pool)
+            return head.fit(self.examples, truth, mix.shape[1], guesses, self.pool, self.unread)
 
         each = np.eye(len(classes))
         if self.lesson.multilabel:
@@ -82,12 +85,14 @@ class Teaching:
         return Linear(model.sparse, self.stretch.T @ model.dense, model.bias)
 
     def _attentive(self, pool: Pool) -> Space:
-        """Salience is learnt only from highlights of several classes, or attention would take sides."""
+        """Salience learnt from one class's highlights takes that class's side, so it counts for less."""
         long = [document for document in self.highlighted if document.salient.any()]
-        if len({label for document in long for label in document.labels}) < 2:
+        if not long:
             return pool.space
         vectors = np.concatenate([document.vectors for document in long])
-        return pool.attentive(vectors, np.concatenate([document.salient for document in long]))
+        salient = np.concatenate([document.salient for document in long])
+        one_sided = len({label for document in long for label in document.labels}) < 2
+        return pool.attentive(vectors, salient, ONE_SIDED_ATTENTION if one_sided else ATTENTION)
 
     def _hint(self, meanings: Floats, phrases: Sequence[dict[str, float]]) -> _Hint:
         texts = [text for own in phrases for text in own]
