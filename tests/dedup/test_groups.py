@@ -6,10 +6,11 @@ from dedup.test_pairs import ABSTRACT, ONE_WORK, PAPER, TWO_WORKS, UNPLACED, pap
 from hypothesis import given
 from hypothesis import strategies as st
 
-from highlit.dedup import Matches, find, fullest
+from highlit.dedup import Matches, find, fullest, groups
 from highlit.dedup.candidates import candidates
+from highlit.dedup.comparison import Comparison
 from highlit.dedup.places import read_doi
-from highlit.dedup.titles import Likeness, Title, likeness, resemble_each
+from highlit.dedup.titles import Likeness, Title, likeness, resemble_next
 from highlit.records import Citation, Record
 
 EXAMPLES = [paper(**changes) for pair in (*ONE_WORK.values(), *TWO_WORKS.values()) for changes in pair]
@@ -85,11 +86,19 @@ def test_crowds_are_matched_with_a_bounded_number_of_comparisons(pile):
     assert len(candidates(records, len(records) - 1)) < 50
 
 
-@given(st.lists(st.tuples(*[st.text("ab", min_size=10, max_size=40)] * 2), min_size=1, max_size=5))
-def test_titles_that_are_passed_over_in_bulk_are_those_that_differ(pairs):
-    pairs += [(a, other) for a, b in pairs for other in (a + b, b + a, a[1:])]
-    alike = [likeness(Title.of(a), Title.of(b)) != Likeness.DIFFERENT for a, b in pairs]
-    assert resemble_each(*map(list, zip(*pairs, strict=True))).tolist() == alike
+@given(*[st.text("ab", min_size=10, max_size=40)] * 2)
+def test_titles_that_are_passed_over_in_bulk_are_those_that_differ(a, b):
+    keys = [a, b, a + b, b + a, a[1:]]
+    alike = [likeness(Title.of(a), Title.of(other)) != Likeness.DIFFERENT for other in keys[1:]]
+    found = resemble_next(keys, 6)
+    assert found[0].tolist() == [*alike, False, False] and not found[-1].any()
+
+
+def test_copies_of_a_work_cost_one_comparison_each(monkeypatch):
+    made = []
+    monkeypatch.setattr(groups, "Comparison", lambda *pair: made.append(pair) or Comparison(*pair))
+    assert find([paper(text=f"{n} {ABSTRACT}") for n in range(50)]).certain == [list(range(50))]
+    assert len(made) == 49
 
 
 def test_only_the_records_that_are_compared_are_read_again():

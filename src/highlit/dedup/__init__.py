@@ -5,5 +5,6 @@ certain duplicates are grouped, and the rest of the likely pairs are left to a p
 """
 
 from highlit.dedup.groups import Matches, contradict, find, fullest
+from highlit.dedup.partition import Partition
 
-__all__ = ["Matches", "contradict", "find", "fullest"]
+__all__ = ["Matches", "Partition", "contradict", "find", "fullest"]

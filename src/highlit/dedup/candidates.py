@@ -9,41 +9,44 @@ import numpy as np
 from numpy.typing import NDArray
 
 from highlit.dedup.places import place_keys, read_doi
-from highlit.dedup.titles import resemble_each, title_key
+from highlit.dedup.titles import resemble_next, title_key
 from highlit.records import Record
-
-Pair = tuple[int, int]
 
 _END = 16  # letters at either end of a title that two records must share
 _NEIGHBOURS = 6  # a record meets this many of those that follow it in a sorted block
 _BATCH = 2000  # records whose titles stay in the processor's cache while they meet their neighbours
 
 
-def candidates(records: Iterable[Record], new_from: int) -> list[Pair]:
+def candidates(records: Iterable[Record], new_from: int) -> NDArray[np.intp]:
     """Pairs with a new record that share the start or end of the title, the DOI, or volume and page.
 
     The records are read once and only their keys are kept, so they need not fit in memory.
     """
     titles, ties, dois, pages, spans = _keys(records)
 
-    def neighbours(keys: list[str], *, alike: bool, step: int = 1) -> Iterator[Pair]:
+    def neighbours(keys: list[str], *, alike: bool, step: int = 1) -> Iterator[NDArray[np.intp]]:
+        """Each pair as one number, which takes a tenth of a tuple's memory."""
         for blocks in _batches(_blocks(keys, new_from)):
             for block in blocks:
                 block.sort(key=lambda i: f"{titles[i][::step]}\0{ties[i]}")
-            first, second = _near(blocks, new_from)
+            members = list(chain.from_iterable(blocks))
+            near = _within(blocks)
             if alike:
-                kept = resemble_each(
-                    [titles[i] for i in first.tolist()], [titles[i] for i in second.tolist()]
-                )
-                first, second = first[kept], second[kept]
-            yield from zip(first.tolist(), second.tolist(), strict=True)
+                near &= resemble_next([titles[i] for i in members], _NEIGHBOURS)
+            place, gap = np.nonzero(near)
+            earlier, later = np.sort(np.array(members)[[place, place + gap + 1]], axis=0)
+            yield (earlier * len(titles) + later)[later >= new_from]
 
-    found = set(neighbours([title[:_END] for title in titles], alike=True))
-    found.update(neighbours([title[-_END:] for title in titles], alike=True, step=-1))
-    found.update(neighbours(pages, alike=True))
-    # A translation has another title.
-    found.update(neighbours(dois, alike=False), neighbours(spans, alike=False))
-    return sorted(found)
+    found = [
+        np.empty(0, np.intp),
+        *neighbours([title[:_END] for title in titles], alike=True),
+        *neighbours([title[-_END:] for title in titles], alike=True, step=-1),
+        *neighbours(pages, alike=True),
+        # A translation has another title.
+        *neighbours(dois, alike=False),
+        *neighbours(spans, alike=False),
+    ]
+    return np.column_stack(np.divmod(np.unique(np.concatenate(found)), max(len(titles), 1)))
 
 
 def _keys(records: Iterable[Record]) -> tuple[list[str], ...]:
@@ -64,7 +67,7 @@ def _tie(record: Record) -> str:
     cited, text = record.citation, record.text
     author = cited.authors[0][:4].lower() if cited.authors else ""
     mark = zlib.crc32(text.encode(errors="replace"))
-    return f"{author}\0{cited.year}\0{cited.volume}\0{cited.pages}\0{text[:40]}\0{mark}"
+    return f"{author}\0{cited.year}\0{cited.volume}\0{cited.pages}\0{text[:16]}\0{mark}"
 
 
 def _blocks(keys: list[str], new_from: int) -> Iterator[list[int]]:
@@ -87,10 +90,8 @@ def _batches(blocks: Iterable[list[int]]) -> Iterator[list[list[int]]]:
         yield batch
 
 
-def _near(blocks: list[list[int]], new_from: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The earlier and the later record of each pair of neighbours, where the later is new."""
-    members = np.fromiter(chain.from_iterable(blocks), np.intp)
-    ends = np.repeat(np.cumsum(sizes := [len(block) for block in blocks]), sizes)
-    place, gap = np.nonzero(np.arange(len(members))[:, None] + np.arange(1, _NEIGHBOURS + 1) < ends[:, None])
-    earlier, later = np.sort([members[place], members[place + gap + 1]], axis=0)
-    return earlier[later >= new_from], later[later >= new_from]
+def _within(blocks: list[list[int]]) -> NDArray[np.bool_]:
+    """For each member and each of the next few, whether they are in one block."""
+    sizes = [len(block) for block in blocks]
+    following = np.repeat(np.cumsum(sizes), sizes) - np.arange(sum(sizes)) - 1
+    return np.asarray(np.arange(_NEIGHBOURS) < following[:, None])

@@ -1,7 +1,7 @@
 """Two records set side by side, field by field."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rapidfuzz import fuzz
@@ -11,7 +11,7 @@ from highlit.dedup.authors import Authors, compare_authors, read_authors
 from highlit.dedup.journals import compare_journals
 from highlit.dedup.places import Place, compare_issues, compare_pages, read_doi
 from highlit.dedup.titles import Title, likeness, numbered_apart
-from highlit.dedup.words import plain, words
+from highlit.dedup.words import letters, plain
 from highlit.records import Record
 
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
@@ -26,7 +26,7 @@ _LONGEST_ABSTRACT = 2000  # characters that are compared
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """A record's fields, each in the form in which it is compared."""
+    """A record's fields, each in the form in which it is compared. Equal ones may differ in `text`."""
 
     title: Title
     authors: Authors
@@ -35,7 +35,7 @@ class Profile:
     place: Place
     doi: str
     url: str
-    text: str
+    text: str = field(compare=False)
     meeting: bool
     notice: bool
 
@@ -83,11 +83,7 @@ class Comparison:
     def other_kind(self) -> bool:
         """An article and its erratum or reply, or two parts of a series."""
         a, b = self.a.title, self.b.title
-        return (
-            a.notices != b.notices
-            or a.parts != b.parts
-            or (self.shared_pages < ARTICLE_PAGES and numbered_apart(a, b))
-        )
+        return a.kind != b.kind or (self.shared_pages < ARTICLE_PAGES and numbered_apart(a, b))
 
     @property
     def distinctive(self) -> bool:
@@ -139,9 +135,9 @@ def _compare_years(a: int, b: int) -> Agreement:
 def _compare_abstracts(a: str, b: str) -> Agreement:
     if a == b and len(a) >= 2 * _SHORTEST_ABSTRACT:
         return SAME
-    short, long = sorted(("".join(words(plain(text[:_LONGEST_ABSTRACT]))) for text in (a, b)), key=len)
+    short, long = sorted((letters(plain(text[:_LONGEST_ABSTRACT])) for text in (a, b)), key=len)
     if len(short) < _SHORTEST_ABSTRACT:
         return UNKNOWN
     # Cut to one length, since databases append copyright lines or truncate.
-    score = fuzz.ratio(short, long[: len(short)])
+    score = fuzz.ratio(short, long[: len(short)], score_cutoff=80)
     return SAME if score >= 95 else PARTLY if score >= 80 else DIFFERENT

@@ -6,10 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, product, starmap
 
-from highlit.dedup.candidates import Pair, candidates
+import numpy as np
+
+from highlit.dedup.candidates import candidates
 from highlit.dedup.comparison import Comparison, Profile
-from highlit.dedup.rules import Proof, conflicts, doubt, proof
+from highlit.dedup.partition import Partition
+from highlit.dedup.rules import Proof, conflicts, doubt, proof, unrelated
 from highlit.records import Record
+
+Pair = tuple[int, int]
 
 _WITNESSES = 8  # the fullest distinct records of a work speak for it, which bounds the cost of a huge group
 _RIVALS = 50  # works that one record fits, of which each two are compared
@@ -39,10 +44,15 @@ def find(
     works = _Works(records, apart, together)
     proven: dict[Proof, list[Pair]] = defaultdict(list)
     doubts = []
-    for i, j in candidates(records, new_from):
-        comparison = works.compare(i, j)
+    # Copies that differ at most in their abstracts cannot clash, so one proof each is enough to link them.
+    copies = Partition()
+    for i, j in map(np.ndarray.tolist, candidates(records, new_from)):
+        if copies.of(i) == copies.of(j) or unrelated(comparison := works.compare(i, j)):
+            continue
         if strength := proof(comparison):
             proven[strength].append((i, j))
+            if comparison.a == comparison.b and not works.is_contested(i) and not works.is_contested(j):
+                copies.join(i, j)
         elif why := doubt(comparison):
             doubts.append((i, j, why))
     for strength in (Proof.LOCATED, Proof.DESCRIBED):
@@ -78,19 +88,16 @@ def _fullness(record: Record) -> tuple[bool, bool, int, int]:
 
 
 class _Works:
-    """Disjoint sets of records, each named by one of its members."""
+    """The records that have been joined so far, and what forbids joining more."""
 
     def __init__(
         self, records: Sequence[Record], apart: Iterable[Pair], together: Iterable[Sequence[int]]
     ) -> None:
         self._profile = cache(lambda i: Profile.of(records[i]))
-        self._work: dict[int, int] = {}
-        self._members: dict[int, list[int]] = {}
+        self._sets = Partition(together)
+        self._of, self._members = self._sets.of, self._sets.members
         self._witnesses: dict[int, list[Profile]] = {}
         self._grown: set[int] = set()
-        for group in filter(None, together):
-            self._members[group[0]] = list(group)
-            self._work.update(dict.fromkeys(group, group[0]))
         self._apart: dict[int, set[int]] = defaultdict(set)
         for i, j in apart:
             self._apart[self._of(i)].add(j)
@@ -98,6 +105,10 @@ class _Works:
 
     def compare(self, i: int, j: int) -> Comparison:
         return Comparison(self._profile(i), self._profile(j))
+
+    def is_contested(self, i: int) -> bool:
+        """Whether a person has separated its work from another."""
+        return self._of(i) in self._apart
 
     def join_unambiguous(self, pairs: list[Pair]) -> None:
         """Join the pairs, except around a work that fits two works which exclude each other."""
@@ -127,9 +138,6 @@ class _Works:
                 questions.setdefault(frozenset((a, b)), (i, j, why))
         return sorted(questions.values())
 
-    def _of(self, i: int) -> int:
-        return self._work.get(i, i)
-
     def _separated(self, a: int, b: int) -> bool:
         return a in self._apart and any(self._of(i) == b for i in self._apart[a])
 
@@ -150,16 +158,13 @@ class _Works:
         return self._witnesses[work]
 
     def _join(self, a: int, b: int) -> None:
-        if len(self._members.get(a, ())) < len(self._members.get(b, ())):
-            a, b = b, a
-        self._witnesses[a] = _best(self._speakers(a) + self._speakers(b))
-        del self._witnesses[b]
-        moved = self._members.pop(b, [b])
-        self._members.setdefault(a, [a]).extend(moved)
-        self._work.update(dict.fromkeys(moved, a))
-        if b in self._apart:
-            self._apart[a] |= self._apart.pop(b)
-        self._grown.add(a)
+        witnesses = _best(self._speakers(a) + self._speakers(b))
+        apart = self._apart.pop(a, set()) | self._apart.pop(b, set())
+        del self._witnesses[a], self._witnesses[b]
+        self._grown.add(work := self._sets.join(a, b))
+        self._witnesses[work] = witnesses
+        if apart:
+            self._apart[work] = apart
 
 
 def _best(profiles: Iterable[Profile]) -> list[Profile]:

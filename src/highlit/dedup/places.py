@@ -78,6 +78,8 @@ class Place:
     @classmethod
     def of(cls, citation: Citation) -> "Place":
         volume, issue, pages = citation.volume[:LONGEST], citation.issue[:LONGEST], citation.pages[:LONGEST]
+        if not (volume or issue or pages):
+            return _NOWHERE
         if "no pagination" in volume and not pages:  # Embase then has the article number as the issue
             issue, pages = "", issue
         found = Pages.of(pages)
@@ -89,6 +91,9 @@ class Place:
             supplement=supplement or pages.startswith("Suppl"),
             supplement_number=_number(_SUPPLEMENT_NUMBER, f"{volume} {issue}"),
         )
+
+
+_NOWHERE = Place("", "", Pages(), False, "")
 
 
 def compare_issues(a: Place, b: Place) -> Agreement:

@@ -15,6 +15,12 @@ class Proof(IntEnum):
     LOCATED = 2  # the records also name the same pages or DOI
 
 
+def unrelated(c: Comparison) -> bool:
+    """Titles that are at most similar, and nothing else in common. Large piles hold many such pairs."""
+    titled = bool(c.a.title.key or c.b.title.key)
+    return titled and c.title < Likeness.RESPELT and SAME not in (c.authors, c.doi) and not c.shared_pages
+
+
 def conflicts(c: Comparison) -> list[str]:
     """The fields that speak for two works. One is enough to prevent a merge, even through a third record."""
     found = {

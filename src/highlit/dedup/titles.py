@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,33 +64,38 @@ class Likeness(IntEnum):
     SAME = 4
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Title:
+    """Most titles are told apart by their words alone, so the rest is worked out when a rule asks."""
+
+    own: str  # as written, without pointers to other works
     text: str  # its words, with single spaces
     key: str  # the same without spaces, since hyphens come and go
-    asides: tuple[str, ...]
-    notices: tuple[str, ...]
-    parts: tuple[str, ...]
-    distinctive: bool
 
     @classmethod
     def of(cls, raw: str) -> "Title":
-        own = _POINTER.sub("", plain(raw[:LONGEST]))
-        said = " ".join(words(own))
+        kept = _bare_words(raw)
+        return cls(_POINTER.sub("", plain(raw[:LONGEST])), " ".join(kept), "".join(kept))
+
+    @cached_property
+    def asides(self) -> list[str]:
+        return _spelling(" ".join(words(" ".join(_ASIDE.findall(self.own)))))
+
+    @cached_property
+    def kind(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The notices that it gives, such as an erratum, and the parts of a series that it names."""
+        said = " ".join(words(self.own))
         notices = {name for name, pattern in _NOTICES.items() if pattern.search(said)}
-        if _CITED.search(own) and "retraction" not in notices:
+        if _CITED.search(self.own) and "retraction" not in notices:
             notices.add("erratum")
         parts = {_NUMERALS.get(part, part) for part in _PART.findall(said)}
-        kept = _bare_words(raw)
-        asides = tuple(_spelling(" ".join(words(" ".join(_ASIDE.findall(own))))))
-        return cls(
-            " ".join(kept),
-            "".join(kept),
-            asides,
-            tuple(sorted(notices)),
-            tuple(sorted(parts)),
-            _distinctive(kept),
-        )
+        return tuple(sorted(notices)), tuple(sorted(parts))
+
+    @cached_property
+    def distinctive(self) -> bool:
+        if len({*self.text.split()} - FILLERS) >= _LEAST_WORDS:
+            return True
+        return sum(character >= "\u0e00" for character in self.key) >= _LEAST_CHARACTERS
 
 
 def title_key(raw: str) -> str:
@@ -107,17 +113,16 @@ def _bare_words(raw: str) -> list[str]:
     return words(_LABEL.sub("", text))
 
 
-def _distinctive(kept: list[str]) -> bool:
-    unspaced = sum(character >= "\u0e00" for word in kept if not word.isascii() for character in word)
-    return len(set(kept) - FILLERS) >= _LEAST_WORDS or unspaced >= _LEAST_CHARACTERS
-
-
-def resemble_each(a: list[str], b: list[str]) -> NDArray[np.bool_]:
-    """Which of many pairs of title keys `likeness` would not call different."""
-    shorter = np.minimum(*(np.fromiter(map(len, keys), int, len(keys)) for keys in (a, b)))
-    shared = np.maximum(cpdist(a, b, scorer=Prefix.similarity), cpdist(a, b, scorer=Postfix.similarity))
-    alike = cpdist(a, b, scorer=fuzz.ratio, score_cutoff=_LEAST_RATIO) > 0
-    return np.asarray(alike | ((shared == shorter) & (shorter >= _LEAST_EXTENDED)))
+def resemble_next(keys: list[str], gaps: int) -> NDArray[np.bool_]:
+    """For each title key and each of the next few, whether `likeness` would not call them different."""
+    lengths, alike = np.fromiter(map(len, keys), int), np.zeros((len(keys), gaps), bool)
+    for gap in range(1, min(gaps + 1, len(keys))):
+        score = partial(cpdist, keys[:-gap], keys[gap:])
+        shorter = np.minimum(lengths[:-gap], lengths[gap:])
+        shared = np.maximum(score(scorer=Prefix.similarity), score(scorer=Postfix.similarity))
+        extends = (shared == shorter) & (shorter >= _LEAST_EXTENDED)
+        alike[:-gap, gap - 1] = extends | (score(scorer=fuzz.ratio, score_cutoff=_LEAST_RATIO) > 0)
+    return alike
 
 
 def _extends(a: str, b: str) -> bool:
@@ -152,8 +157,7 @@ def _aside(own: list[str], other: list[str], title: Title) -> bool:
 
 
 def _spelling(text: str) -> list[str]:
-    kept = (_NUMERALS.get(word, word) for word in text.split() if word not in FILLERS)
-    return [one_spelling(word) for word in kept]
+    return [one_spelling(_NUMERALS.get(word, word)) for word in text.split() if word not in FILLERS]
 
 
 def _respelt(a: str, b: str) -> bool:
@@ -168,9 +172,9 @@ def numbered_apart(a: Title, b: Title) -> bool:
     """Such as phases II and III, or the reports of 2019 and 2020."""
     if a.key == b.key:
         return False
-    left, right = _numbers(a), _numbers(b)
-    return bool(left - right) and bool(right - left)
+    left = _numbers(a)
+    return bool(left) and not (left <= (right := _numbers(b)) or right <= left)
 
 
 def _numbers(title: Title) -> set[str]:
-    return set(re.findall(r"\d+", " ".join(_NUMERALS.get(word, word) for word in title.text.split())))
+    return set(re.findall(r"\d+", " ".join([_NUMERALS.get(word, word) for word in title.text.split()])))

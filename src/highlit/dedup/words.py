@@ -3,13 +3,13 @@
 import html
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 FILLERS = frozenset({"a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "the", "to"})
 
 _MARKUP = re.compile(r"</?[A-Za-z][\w:]*\s*/?>|[{}]")
 _LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "sigma"}
-_ASCII = bytes(ord(c.lower()) if c.isascii() and c.isalnum() else 32 for c in map(chr, range(256)))
+_ASCII = bytes(ord(c.lower()) if c.isalnum() else 32 for c in map(chr, range(128))) + bytes(range(128, 256))
 _BRITISH = re.compile(r"[ao](?=e)|(?<=o)u")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -23,12 +23,21 @@ def plain(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents or punctuation, in any script."""
-    if text.isascii():
-        return text.encode().translate(_ASCII).decode().split()
-    text = _NOT_ASCII.sub(lambda found: _fold(found[0]), text)
-    return re.sub(r"[\x00-/:-@\[-`{-\x7f]", " ", text).lower().split()
+    return _spaced(text).decode().split()
 
 
+def letters(text: str) -> str:
+    """The same words, run together."""
+    return _spaced(text).translate(None, b" ").decode()
+
+
+def _spaced(text: str) -> bytes:
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: _fold(found[0]), text)
+    return text.encode().translate(_ASCII)
+
+
+@lru_cache(maxsize=1 << 16)
 def one_spelling(word: str) -> str:
     """The same for British and American: haemolytic, tumour, randomised."""
     return _BRITISH.sub("", word).replace("z", "s") if len(word) > 4 else word

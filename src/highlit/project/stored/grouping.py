@@ -64,7 +64,7 @@ def regroup(db: Database, task: Task) -> None:
     """Bring `duplicates` in line with `pairs`, and drop the doubts that this has answered."""
     shelf, kept = Shelf(db), {frozenset(rows): rows[0] for rows in groups(db)}
     work_of: dict[int, int] = {}
-    for rows in _components(said(db, "same")):
+    for rows in _components(db):
         work = kept.get(frozenset(rows))
         work_of |= dict.fromkeys(rows, _keeper(shelf, task, rows) if work is None else work)
     db.run("DELETE FROM duplicates")
@@ -87,14 +87,10 @@ def _keeper(shelf: Shelf, task: Task, rows: Sequence[int]) -> int:
     return rows[fullest([shelf.whole(row) for row in rows])]
 
 
-def _components(edges: Iterable[tuple[int, int]]) -> list[list[int]]:
-    group_of: dict[int, list[int]] = {}
-    for a, b in edges:
-        small, large = sorted((group_of.setdefault(row, [row]) for row in (a, b)), key=len)
-        if small is not large:
-            large += small
-            group_of |= dict.fromkeys(small, large)
-    return [sorted(rows) for row, rows in group_of.items() if row == rows[0]]
+def _components(db: Database) -> list[list[int]]:
+    from highlit.dedup import Partition
+
+    return [sorted(rows) for rows in Partition(said(db, "same")).members.values()]
 
 
 def _find_returned(db: Database, shelf: Shelf, renamed: Mapping[int, str]) -> None:
@@ -116,7 +112,7 @@ def _find_works(db: Database, shelf: Shelf, first_new: int) -> None:
     def positions(groups: Iterable[Iterable[int]]) -> list[Any]:
         return [tuple(map(shelf.position, rows)) for rows in groups]
 
-    apart, together = positions(said(db, "apart")), positions(_components(said(db, "same")))
+    apart, together = positions(said(db, "apart")), positions(said(db, "same"))
     matches = find(WholeShelf(shelf), shelf.position(first_new), apart, together)
     for group in matches.certain:
         join(db, [shelf.row(position) for position in group], FOUND)

@@ -46,7 +46,8 @@ class Setup:
             "abstract": votes,
             "full_text": self.stored.get("full_text_votes", votes),
         }
-        self.settings = Settings(**known | {"votes": self.votes[known.get("stage", "abstract")]})
+        known["votes"] = self.votes[known.get("stage", "abstract")]
+        self.settings = Settings(**known)
         classes = db.all("SELECT key, name, description FROM classes ORDER BY rowid")
         self.names: dict[str, str] = {key: name for key, name, _ in classes}
         self.keys: dict[str, str] = {name: key for key, name, _ in classes}
