@@ -161,7 +161,7 @@ def _config(settings: dict[str, Any]) -> PretrainedConfig:
     """
     kind = settings.get("model_type")
     if kind not in TEXT_MODELS or CONFIG_MAPPING[kind].sub_configs:
-        raise ValueError(f"a model of type {kind!r} is not a plain text encoder")
+        raise ValueError(f"it is not a plain text encoder (its model_type is {kind!r})")
     if any("layers" in name and isinstance(n, int) and n > MAX_LAYERS for name, n in settings.items()):
         raise ValueError(f"it has over {MAX_LAYERS} layers")
     unwanted = re.compile(r"_.*|.*_implementation|auto_map|num_labels|model_type").fullmatch
