@@ -1,6 +1,5 @@
 """Replay a labelled file."""
 
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -68,8 +67,8 @@ def simulate(
         from highlit.simulate.plot import check_path
 
         check_path(plot)
-    choices = product(method or [Setup.method], query or [Setup.query], highlights or [Setup.highlights])
-    setups = [Setup(*choice, options=options.method_options(option) or {}) for choice in choices]
+    choices = method or [Setup.method], query or [Setup.query], highlights or [Setup.highlights]
+    setups = Setup.grid(*choices, options.method_options(option) or {})
     protocol = options.given(
         task=None if screen is None else "screen" if screen else "classify",
         seeds=seeds,

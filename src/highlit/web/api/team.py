@@ -128,5 +128,5 @@ def _check_rename(seat: Seat, name: str, team: Team) -> None:
     known = seat.project.status(reviewer=seat.reviewer).reviewers
     if name in known or name in team.reviewers:
         raise InputError(f"{name!r} is another reviewer's name.")
-    if seat.project.settings.votes > 1 and seat.reviewer in seat.project.voters():
+    if max(seat.project.votes.values()) > 1 and seat.reviewer in seat.project.voters():
         raise InputError(f"You have voted as {seat.reviewer!r}, so that name stays.")

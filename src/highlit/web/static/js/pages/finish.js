@@ -17,7 +17,7 @@ function exportCard(formats) {
   const decision = select({}, [["", "All"], ...classes.map((name) => [name, named(name)]), ...Object.entries(STATES)]);
   const stage = select({}, [["full_text", "Full texts"], ["abstract", "Titles and abstracts"]], project.stage);
   const onsubmit = action(() => download("export", { format: format.value, decision: decision.value, stage: stage.value }));
-  return card("Export", h("p.soft", {}, `Every ${noun} with its decision and highlights and, apart from them, the model's prediction.`),
+  return card("Export", h("p.soft", {}, `Every ${noun} with its decision and highlights. The model's prediction has a field of its own.`),
     h("form.row.level", { onsubmit }, h("div.grow", {}, field("Format", format)), h("div.grow", {}, field(`Which ${noun}s`, decision)),
       project.stage === "full_text" && h("div.grow", {}, field("Decisions on", stage)), h("button.primary", {}, icon("download"), "Export")));
 }

@@ -55,12 +55,15 @@ async function teach(word, label) {
 
 function classWords(label, relied = [], suggested = []) {
   const most = Math.max(...relied.map(([, weight]) => weight));
+  const adopt = (word, style) => button(icon("plus"), () => teach(word, label), style, { "aria-label": `Make ${word} a keyword`, title: "Make it a keyword" });
+  const strike = (word) => button(icon("close"), () => teach(word, null), ".quiet.mini", { "aria-label": `Strike out ${word}`, title: "Strike out" });
   const row = ([word, weight]) =>
     h("li", {}, h("bdi.name", { title: word }, word), meter([{ share: weight / most, tint: tint(label) }]),
-      button(icon("close"), () => teach(word, null), ".quiet.mini", { "aria-label": `Strike out ${word}`, title: "Strike out" }));
-  const offer = (word) => h("li.chip.plain", {}, h("bdi", {}, word), button(icon("plus"), () => teach(word, label), "", { "aria-label": `Make ${word} a keyword` }));
-  return relied.length + suggested.length > 0 && h("div.stack.tight", {}, h("h3", {}, chip(label)), h("ul.tally.words", {}, relied.map(row)),
-    suggested.length > 0 && [h("p.eyebrow", {}, "Suggested keywords"), h("ul.row.snug", {}, suggested.map(offer))]);
+      h("span.amount", {}, suggested.includes(word) && adopt(word, ".quiet.mini"), strike(word)));
+  const others = suggested.filter((word) => !relied.some(([listed]) => listed === word));
+  const offer = (word) => h("li.chip.plain", {}, h("bdi", {}, word), adopt(word, ""));
+  return relied.length + others.length > 0 && h("div.stack.tight", {}, h("h3", {}, chip(label)), h("ul.tally.words", {}, relied.map(row)),
+    others.length > 0 && [h("p.eyebrow", {}, "More suggested keywords"), h("ul.row.snug", {}, others.map(offer))]);
 }
 
 async function words() {
@@ -68,10 +71,10 @@ async function words() {
   if (!classes.length || !records) return [];
   const { relied_on, suggested, topics } = await get("words");
   const lists = classes.map((label) => classWords(label, relied_on[label], suggested[label])).filter(Boolean);
-  const topic = (leading) => h("li", {}, h("a", { href: pageUrl("library", { text: leading[0] }), dir: "auto" }, leading[0]), " ", h("bdi.soft", {}, leading.slice(1).join(", ")));
+  const topic = (leading) => h("li", {}, h("a", { href: pageUrl("library", { text: leading[0] }), dir: "auto" }, leading[0]), ", ", h("bdi.soft", {}, leading.slice(1).join(", ")));
   return [
     card("Words that the model relies on", lists.length
-      ? [h("p.soft", {}, "Strike out a word that should not matter, and the model learns to ignore it."), h("div.columns.airy", {}, lists)]
+      ? [h("p.soft", {}, "Make a good one a keyword. Strike out one that should not matter, and the model learns to ignore it."), h("div.columns.airy", {}, lists)]
       : h("p.soft", {}, `None yet. They appear after a few ${noun}s, with any method that weighs words.`)),
     card("Topics", topics.length
       ? h("ul.columns.airy.small", {}, topics.map(topic))

@@ -26,16 +26,19 @@ async function merge(files) {
   }
 }
 
-const mergeZone = () =>
-  dropZone("Merge a colleague's copy", "Merging twice changes nothing.", (files) => merge(files).catch(complain), { accept: ".highlit", multiple: true });
+async function copies() {
+  const { sign_in } = await get("invitations");
+  const zone = dropZone("Merge a copy", "Merging twice changes nothing.", (files) => merge(files).catch(complain), { accept: ".highlit", multiple: true });
+  return card("Working offline", h("p.soft", {}, "Give each person a copy, to read under a name of their own. Merge it when it comes back."),
+    !sign_in && h("div.row", {}, button([icon("download"), "Download a copy"], () => download("copy"))), zone);
+}
 
 async function people(refresh) {
   const { sign_in, reviewers } = await get("invitations");
   const me = field("Your name in the log", nameForm());
   if (!sign_in) {
     return card("Reviewers", me, h("p.soft", {}, "Only this computer can reach highlit now. To invite others, start it with ", h("code", {}, "--host 0.0.0.0"),
-      " or behind a proxy with ", h("code", {}, "--public-url"), ". Or send each a copy, and merge it here when it comes back."),
-      h("div.row", {}, button([icon("download"), "Download a copy"], () => download("copy"))), mergeZone());
+      " or behind a proxy with ", h("code", {}, "--public-url"), "."));
   }
   const invite = async (name) => (showLink(name, (await post("invitations", { name })).link), refresh());
   async function revoke(name) {
@@ -50,7 +53,7 @@ async function people(refresh) {
       button("Revoke", () => revoke(name), ".quiet.mini", { "aria-label": `Revoke ${name}` }));
   const name = h("input", { required: true, maxlength: 80, dir: "auto", placeholder: "A reviewer's name", "aria-label": "A reviewer's name" });
   return card("Reviewers", me, Object.keys(reviewers).length > 0 && h("ul.lines", {}, Object.entries(reviewers).map(person)),
-    h("form.inline", { onsubmit: action(() => invite(name.value)) }, name, h("button.primary", {}, "Invite")), fresh, mergeZone());
+    h("form.inline", { onsubmit: action(() => invite(name.value)) }, name, h("button.primary", {}, "Invite")), fresh);
 }
 
 async function agreement() {
@@ -74,9 +77,12 @@ async function conflicts() {
   ];
 }
 
-const [left, right, queue] = [h("div.pane"), h("div.pane"), h("div.stack")];
-fill($("content"), h("div.columns", {}, isOwner && left, right), queue);
-if (isOwner) panel(left, people);
-const refreshers = [panel(right, agreement), panel(queue, conflicts)];
+const [members, measures, offline, queue] = [h("div.pane"), h("div.pane"), h("div.pane"), h("div.stack")];
+fill($("content"), h("div.columns", {}, isOwner && members, measures), queue, isOwner && offline);
+if (isOwner) {
+  panel(members, people);
+  panel(offline, copies);
+}
+const refreshers = [panel(measures, agreement), panel(queue, conflicts)];
 const refreshVotes = () => Promise.all(refreshers.map((refresh) => refresh()));
 onChangeElsewhere(refreshVotes);

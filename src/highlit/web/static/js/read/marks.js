@@ -9,6 +9,9 @@ import { amend, draft, unmark, update } from "./draft.js";
 const PENS = [null, ...classes];
 const MOST_PEN_BUTTONS = 3;
 const speaksFor = (label) => (screening ? `${side(label)} including` : `For ${label}`);
+const HINT = screening
+  ? "Select the words that make it relevant, or those that rule it out. The model learns most from them."
+  : "Select the words that decide it. The model learns most from them.";
 const PEN_NAMES = PENS.map((pen) => [pen ?? "", pen ? speaksFor(pen) : "For my decision"]);
 
 export function nextPen() {
@@ -49,7 +52,7 @@ function quote(span, index) {
 
 export function drawMarks() {
   const focused = document.activeElement.id;
-  const hint = h("li.soft", {}, "Select the words that decide it. The model learns most from them.");
+  const hint = h("li.soft", {}, HINT);
   $("marks").hidden = !draft.sheet;
   $("paper").classList.toggle("tint", Boolean(draft.pen));
   $("paper").style.setProperty("--hue", tint(draft.pen)["--hue"] ?? "");
