@@ -1,7 +1,7 @@
 from contextlib import ExitStack
 
 import pytest
-from project.piles import contents, ids, labels, records
+from project.piles import contents, ids, labels, paper, records
 
 from highlit import InputError, Project
 
@@ -84,4 +84,16 @@ def test_projects_made_from_the_same_records_are_copies_and_others_are_not(revie
     before = contents(review)
     with pytest.raises(InputError, match="not a copy"):
         review.merge(stranger.path)
+    assert contents(review) == before
+
+
+@pytest.mark.parametrize(("deduplicate", "merged_ids"), [(True, ("theirs",)), (False, ())])
+def test_duplicates_between_the_imports_of_two_copies_are_found(review, copy_of, deduplicate, merged_ids):
+    copy = copy_of(review)
+    review.add([paper("ours")])
+    copy.add([paper("theirs")], deduplicate=deduplicate)
+    review.merge(copy.path)
+    assert review.document("ours").merged_ids == merged_ids
+    before = contents(review)
+    review.merge(copy.path)
     assert contents(review) == before

@@ -262,3 +262,18 @@ def test_reading_can_start_before_there_are_classes(create):
         project.add_class(name)
         project.label(project.next()[0].id, name)
     assert exported(project)[0]["probabilities"].keys() == {"first", "second"}
+
+
+def test_the_lesson_follows_changes_in_the_order_of_deciding(review):
+    def lesson(project):
+        with project._loop(project._seen()) as loop:
+            return [(example.row, *example.labels) for example in loop.lesson.examples]
+
+    for id in ("d7", "d3", "d5", "d1"):
+        review.label(id, "irrelevant")
+    review.label("d7", "relevant")
+    review.unlabel("d5")
+    assert lesson(review) == [(3, "irrelevant"), (1, "irrelevant"), (7, "relevant")]
+    review.undo(), review.undo()
+    with Project.open(review.path) as fresh:
+        assert lesson(review) == lesson(fresh) == [(row, "irrelevant") for row in (7, 3, 5, 1)]

@@ -2,11 +2,13 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import httpx2
 import pytest
 from project import victim
 from project.piles import contents, records
@@ -94,3 +96,65 @@ except highlit.InputError as error:
     with Project.open(review.path) as project:
         assert len(list(project.log())) == int(said.split()[0]) > 0
         project.label("d1", "irrelevant")
+
+
+def test_a_merge_or_backup_that_finds_no_room_changes_nothing(review, tmp_path):
+    pytest.importorskip("resource")
+    review.backup(copy := tmp_path / "copy.highlit")
+    review.backup(earlier := review.path.with_name("earlier.highlit"))
+    with Project.open(copy) as other:
+        other.add([{"text": f"{n} " * 1000} for n in range(500)])
+    review.label("d0", "relevant")
+    before = contents(review), earlier.read_bytes()
+    review.close()
+    script = """import resource, sys, highlit
+project = highlit.Project.open(sys.argv[1])
+resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+for work, path in [(project.merge, sys.argv[2]), (project.backup, sys.argv[3])]:
+    try:
+        work(path)
+    except highlit.InputError as error:
+        print(error)"""
+    command = [sys.executable, "-c", script, review.path, copy, earlier]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.count("disk is full") == 2
+    with Project.open(review.path) as project:
+        assert (contents(project), earlier.read_bytes()) == before
+    assert sorted(review.path.parent.iterdir()) == [earlier, review.path]
+
+
+def test_a_cache_that_cannot_be_written_is_reported(review, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path / "file" / "cache"))
+    with pytest.raises(InputError, match="cache"):
+        review.configure(encoder="some/model")
+    assert review.settings.encoder == "auto"
+
+
+def test_the_server_and_the_command_line_work_on_one_project(review, tmp_path):
+    def highlit(*arguments):
+        command = [sys.executable, "-m", "highlit", *map(str, arguments)]
+        env = os.environ | {"XDG_STATE_HOME": str(tmp_path)}
+        return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env)
+
+    review.close()
+    path = review.path.rename(tmp_path / "review.highlit")
+    (tmp_path / "more.csv").write_text("id,title\nlate,Sleep on a night train\n")
+    with highlit("serve", path, "--port", 0, "--no-browser") as server:
+        try:
+            origin = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
+            with httpx2.Client(base_url=f"{origin}/api/projects/review/", timeout=60, trust_env=False) as api:
+                jobs = (
+                    highlit("label", path, "d0", "relevant"),
+                    highlit("import", path, tmp_path / "more.csv"),
+                )
+                for number in range(1, 30):
+                    api.post(
+                        "decisions", json={"id": f"d{number}", "labels": ["irrelevant"]}
+                    ).raise_for_status()
+                assert all(job.communicate() and job.returncode == 0 for job in jobs)
+                offered = {sheet["document"]["id"] for sheet in api.get("next?count=50").json()}
+        finally:
+            server.kill()
+    assert offered == {"late", *(f"d{number}" for number in range(30, 40))}
+    with Project.open(path) as project:
+        assert project.status().classes == {"irrelevant": 29, "relevant": 1}

@@ -171,3 +171,39 @@ def test_one_object_sees_what_another_writes(review):
     assert (review.status().decided, review.status().records) == (1, 45)
     assert len(offered := review.next(50)) == 44 and first not in {document.id for document in offered}
     assert "sleep" in offered[0].text
+
+
+def tampered(project, script):
+    project.close()
+    with closing(sqlite3.connect(project.path)) as other:
+        other.executescript(script)
+    return project.path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("CREATE TRIGGER t BEFORE INSERT ON log BEGIN SELECT RAISE(IGNORE); END", "trigger 't'"),
+        ("CREATE TRIGGER search_t AFTER INSERT ON log BEGIN DELETE FROM records; END", "trigger"),
+        ("DROP TRIGGER log_is_never_changed", "trigger"),
+        ("DROP TABLE revisions; CREATE VIEW revisions AS SELECT 1 setup, 2 pile", "table 'revisions'"),
+        ("ALTER TABLE log ADD COLUMN x AS (length(note))", "table 'log'"),
+        ("""REPLACE INTO settings VALUES ('options', '["model"]')""", "damaged"),
+        ("""REPLACE INTO settings VALUES ('stage', '"third"')""", "damaged"),
+        ("REPLACE INTO settings VALUES ('votes', '{')", "damaged"),
+        ("UPDATE imports SET count = 1000000000000", "damaged"),
+    ],
+)
+def test_a_file_that_another_program_has_altered_is_refused_untouched(review, script, cause):
+    before = tampered(review, script)
+    with pytest.raises(InputError, match=cause):
+        Project.open(review.path)
+    assert review.path.read_bytes() == before and list(review.path.parent.iterdir()) == [review.path]
+
+
+def test_a_person_may_add_tables_views_and_indexes_of_their_own(review):
+    own = "CREATE TABLE mine (x); CREATE VIEW notes AS SELECT note FROM log; CREATE INDEX i ON log (time)"
+    tampered(review, f"{own}; ANALYZE; VACUUM")
+    with Project.open(review.path) as project:
+        project.label(project.next()[0].id, "relevant")
+        assert project.status().decided == 1

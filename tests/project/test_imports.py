@@ -197,3 +197,25 @@ def test_an_export_tells_decisions_from_predictions(review):
     assert (third.record.labels, third.reviewers, third.prediction) == (None, (), ("irrelevant",))
     assert list(labels(review, decision="relevant")) == ["d0"]
     assert review.export(review.path.with_name("a.ris"), decision=["irrelevant", "undecided"]) == 39
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx", "ris", "bib", "parquet"])
+def test_an_export_that_comes_back_is_recognised_however_little_its_records_hold(create, tmp_path, suffix):
+    titles = ["Evening walks and the sleep of older adults", "Editorial"]
+    project = create()
+    project.add([{"title": title} for title in [*titles, titles[0]]] + [{"text": "Tea,\nand sleep"}])
+    project.add([paper("a"), paper("b", abstract=""), paper("r1", title="Wheat", doi="", pages="7")])
+    project.keep_apart("r1", "r3")
+    project.label("r1", "relevant")
+    before = labels(project)
+    project.export(tmp_path / f"out.{suffix}", predictions=False)
+    summary = project.add(tmp_path / f"out.{suffix}")
+    assert (summary.records, summary.duplicates, summary.doubtful) == (6, 6, 0)
+    assert labels(project) == before
+
+
+def test_a_shared_id_and_heading_do_not_merge_different_papers(create):
+    project = create()
+    project.add([{"id": "1", "title": "Editorial", "year": "2001"}, {"id": "2", "title": "Editorial"}])
+    summary = project.add([{"id": "1", "title": "Editorial", "year": "2020"}, {"id": "2", "title": "News"}])
+    assert summary.duplicates == 0

@@ -282,3 +282,40 @@ def test_an_open_vote_behind_an_imported_decision_is_not_laid_bare(create):
     vote(project, "d0", "irrelevant")
     with pytest.raises(InputError, match="open ones"):
         project.configure(votes=1)
+
+
+def test_one_reader_of_abstracts_can_be_followed_by_blind_votes_on_full_texts(review):
+    review.label("d0", "relevant")
+    review.start_full_text()
+    assert review.configure(votes=2).votes == 2 and review.votes == {"abstract": 1, "full_text": 2}
+    assert ids(review.next(reviewer="a")) == ["d0"] and review.status(stage="abstract").decided == 1
+    review.label("d0", "irrelevant", reviewer="a", reason="secret")
+    assert review.document("d0", reviewer="b").state == "undecided"
+    with pytest.raises(InputError, match="open ones"):
+        review.configure(votes=1)
+    review.reopen_abstracts()
+    assert review.settings.votes == 1
+    review.label("d5", "relevant")
+    shown = [list(review.log(reviewer="b")), review.document("d0", reviewer="b", stage="full_text")]
+    assert "secret" not in str([*shown, exported(review, stage="full_text")])
+
+
+def test_blind_votes_on_abstracts_can_be_followed_by_one_reader_of_full_texts(team):
+    vote(team, "d0", "relevant", "relevant")
+    vote(team, "d1", "irrelevant", "irrelevant")
+    team.start_full_text()
+    team.configure(votes=1)
+    team.label("d0", "relevant")
+    assert team.status().decided == 1 and team.agreement() is None
+    assert team.agreement(stage="abstract").documents == 2
+    team.label("d2", "relevant", reviewer="a", stage="abstract")
+    assert team.document("d2", reviewer="b", stage="abstract").state == "undecided"
+
+
+def test_fewer_votes_on_abstracts_do_not_lay_bare_those_on_full_texts(team):
+    vote(team, "d0", "relevant", "relevant")
+    team.start_full_text()
+    vote(team, "d0", "relevant")
+    team.reopen_abstracts()
+    with pytest.raises(InputError, match="open ones"):
+        team.configure(votes=1)

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from highlit.errors import InputError
 from highlit.text import cache
 
 PLACES = ("model", "vectors")
@@ -12,12 +14,17 @@ PLACES = ("model", "vectors")
 
 
 def remember(*fact: str) -> None:
-    _mark(fact).parent.mkdir(exist_ok=True)
-    _mark(fact).touch()
+    try:
+        _mark(fact).parent.mkdir(exist_ok=True)
+        _mark(fact).touch()
+    except OSError as error:
+        raise InputError(f"Cannot write to the cache at {error.filename}: {error.strerror}.") from error
 
 
 def knows(*fact: str) -> bool:
-    return _mark(fact).exists()
+    with suppress(OSError):
+        return _mark(fact).exists()
+    return False
 
 
 def trust(*places: str) -> None:

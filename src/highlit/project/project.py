@@ -1,6 +1,5 @@
 """The project as users see it: the parts of this package, put together over one file."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -48,9 +47,7 @@ class Project(Teaching, Importing, Reading, Deciding, Searching, Duplicates, Tea
         """Make a project file. Without `labels` or `multilabel`, they come from the imported labels."""
         pick(dict.fromkeys(get_args(Task)), task, "task")
         classes, file = _classes(task, labels), checks.path(path)
-        inferred = [
-            part for part, value in [("classes", classes), ("multilabel", task == "screen")] if not value
-        ]
+        inferred = ["classes"] * (not classes) + ["multilabel"] * (task == "classify")
         if multilabel is not None:
             settings["multilabel"] = multilabel
         _reserve(file)
@@ -78,12 +75,19 @@ class Project(Teaching, Importing, Reading, Deciding, Searching, Duplicates, Tea
         with ExitStack() as on_failure:
             on_failure.callback(project.close)
             project._db.check()
-            try:
-                project._state()
-            except (sqlite3.Error, json.JSONDecodeError, TypeError) as error:
-                raise InputError(f"{file} is damaged; open a backup of it.") from error
+            if not project._is_whole():
+                raise InputError(f"{file} is damaged; open a backup of it.")
             on_failure.pop_all()
         return project
+
+    def _is_whole(self) -> bool:
+        try:
+            with self._db.reading():
+                return (len(self._pile().shelf),) == tuple(self._db.one("SELECT count(*) FROM records"))
+        except InputError:
+            raise
+        except (sqlite3.Error, ValueError, TypeError, KeyError, OverflowError):
+            return False
 
     def close(self) -> None:
         """After this the one file is the whole project, unless another program has it open."""

@@ -123,13 +123,12 @@ class Teaching(Encoding):
         self._db.changed("setup")
 
     def _change_votes(self, setup: Setup, votes: int, reviewer: str | None) -> None:
-        stage, stored = setup.settings.stage, setup.stored
-        both = stage == "abstract" and "full_text_votes" not in stored
-        pile, prefix = self._pile(), "full_text_" if stage == "full_text" else ""
-        eras = dict(stored.get(f"{prefix}eras", stored.get("eras", ()))) | {
-            pile.votes[stage]: pile.catch_up()
-        }
-        works = (live for at in (STAGES if both else [stage]) for live in pile.all_live(at))
+        pile, stage, stored = self._pile(), setup.settings.stage, setup.stored
+        prefix = "full_text_" if stage == "full_text" else ""
+        eras = dict(stored.get(f"{prefix}eras", stored.get("eras", ())))
+        eras[pile.votes[stage]] = pile.catch_up()
+        stages = STAGES if stage == "abstract" and "full_text_votes" not in stored else [stage]
+        works = (live for at in stages for live in pile.all_live(at))
         closing = (live for live in works if voting.closed(live, votes))
         if bared := sum(bool(voting.secret_voters(live, eras) - {reviewer}) for live in closing):
             raise InputError(f"Fewer votes would lay bare the open ones. Records still waiting: {bared:,}.")

@@ -62,9 +62,11 @@ def note_unmatched(db: Database, digest: str) -> None:
 
 def regroup(db: Database, task: Task) -> None:
     """Bring `duplicates` in line with `pairs`, and drop the doubts that this has answered."""
+    from highlit.dedup import Partition
+
     shelf, kept = Shelf(db), {frozenset(rows): rows[0] for rows in groups(db)}
     work_of: dict[int, int] = {}
-    for rows in _components(db):
+    for rows in map(sorted, Partition(said(db, "same")).members.values()):
         work = kept.get(frozenset(rows))
         work_of |= dict.fromkeys(rows, _keeper(shelf, task, rows) if work is None else work)
     db.run("DELETE FROM duplicates")
@@ -85,12 +87,6 @@ def _keeper(shelf: Shelf, task: Task, rows: Sequence[int]) -> int:
     from highlit.dedup import fullest
 
     return rows[fullest([shelf.whole(row) for row in rows])]
-
-
-def _components(db: Database) -> list[list[int]]:
-    from highlit.dedup import Partition
-
-    return [sorted(rows) for rows in Partition(said(db, "same")).members.values()]
 
 
 def _find_returned(db: Database, shelf: Shelf, renamed: Mapping[int, str]) -> None:
@@ -125,7 +121,8 @@ def _find_twins(db: Database, shelf: Shelf, first_new: int) -> None:
     for position, record in enumerate(shelf):
         row = shelf.row(position)
         digest = hashlib.sha256(f"{len(record.title)} {record.title}{record.text}".encode()).digest()
-        if (first := first_with.setdefault(digest, row)) != row >= first_new:
+        first = first_with.setdefault(digest, row)
+        if first != row and row >= first_new:
             twins[first].append(row)
     for first, rows in twins.items():
         join(db, [first, *rows], "same text")

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from functools import cached_property
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from highlit.errors import InputError, pick
@@ -41,22 +40,16 @@ class Setup:
         self.stored = {name: json.loads(value) for name, value in db.all("SELECT name, value FROM settings")}
         known = {one.name: self.stored[one.name] for one in fields(Settings) if one.name in self.stored}
         known["reasons"] = tuple(known.get("reasons", ()))
-        votes = known.get("votes", 1)
-        self.votes: dict[Stage, int] = {
-            "abstract": votes,
-            "full_text": self.stored.get("full_text_votes", votes),
-        }
-        known["votes"] = self.votes[known.get("stage", "abstract")]
-        self.settings = Settings(**known)
+        first = _checked(Settings(**known))
+        later = int(self.stored.get("full_text_votes", first.votes))
+        self.votes: dict[Stage, int] = {"abstract": first.votes, "full_text": later}
+        self.settings = replace(first, votes=self.votes[first.stage])
         classes = db.all("SELECT key, name, description FROM classes ORDER BY rowid")
         self.names: dict[str, str] = {key: name for key, name, _ in classes}
         self.keys: dict[str, str] = {name: key for key, name, _ in classes}
+        self.classes: Labels = tuple(self.keys)
         self.descriptions: dict[str, str] = {name: about for _, name, about in classes if about}
         self._keywords = db.all("SELECT reviewer, text, label FROM keywords WHERE NOT removed ORDER BY rowid")
-
-    @cached_property
-    def classes(self) -> Labels:
-        return tuple(self.keys)
 
     def owner(self, reviewer: str | None) -> str:
         """Whose keywords a reviewer adds and sees, besides the shared ones, which have no owner."""
@@ -83,6 +76,14 @@ class Setup:
         if len(chosen) != 1 and not self.settings.multilabel:
             raise InputError(f"A document has exactly one label in this project, not {len(chosen)}.")
         return tuple(name for name in self.classes if name in chosen)
+
+
+def _checked(settings: Settings) -> Settings:
+    """The file may have been changed by other means."""
+    usual = vars(Settings("screen"))
+    if odd := [name for name, value in vars(settings).items() if type(value) is not type(usual[name])]:
+        raise TypeError(f"The setting {odd[0]} has the wrong type.")
+    return settings
 
 
 def store_settings(db: Database, **values: Any) -> None:
