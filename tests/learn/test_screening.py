@@ -51,9 +51,32 @@ def test_one_highlight_is_enough(corpus):
     assert next(e.text for e in loop.explain(5) if e.label == "relevant").startswith("otter")
 
 
-def test_a_highlight_against_counts_against(corpus):
-    loop = taught(corpus, Example(1, ("relevant",), (Highlight(0, 5, label="irrelevant"),)))
-    assert "heron" not in topics(loop.choose(ALL[2:], 30))
+def test_highlights_against_count_against(corpus):
+    def share_of_herons(count):
+        against = (Highlight(0, 5, label="irrelevant"),)
+        examples = [Example(row, ("relevant",), against * (row < 5 * count)) for row in range(1, 20, 5)]
+        chances = taught(corpus, *examples).probabilities()[20:, 1]
+        return chances[1::5].sum() / chances.sum()
+
+    assert share_of_herons(0) > share_of_herons(1) > 0.2 > share_of_herons(4)
+
+
+def test_one_careless_highlight_does_not_outweigh_the_criteria(corpus):
+    slip = Example(1, ("irrelevant",), (Highlight(0, 5),))
+    loop = taught(corpus, Example(6, ("relevant",)), slip, criteria="Include the heron.")
+    assert np.mean(loop.choose(ALL[7:], 20) % 5 == 1) > 0.8
+
+
+def test_the_wording_of_criteria_is_not_their_subject():
+    texts = ["inclusion criteria were included", "the heron", "a newt", "an otter"]
+    chances = taught(Corpus([Record(text=text) for text in texts]), criteria="Inclusion criteria: heron")
+    assert chances.choose(np.arange(4), 1).tolist() == [1]
+
+
+def test_a_pile_of_two_is_sure_of_nothing():
+    loop = taught(Corpus([Record(text="an otter"), Record(text="the heron")]))
+    chances = loop.learner.predict_proba(Corpus([Record(text="a newt"), Record(text="otter")]))[:, 1]
+    assert ((chances > 0) & (chances < 0.5)).all()
 
 
 def test_labels_teach_and_a_struck_word_is_forgotten(corpus):

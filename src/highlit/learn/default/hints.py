@@ -22,6 +22,7 @@ WHOLE = 0.8  # highlights that cover this much of a document say no more than it
 
 _EXCLUDING = re.compile(r"\bexclu|\bineligible|\bnot (?:be )?(?:eligible|included|considered)", re.IGNORECASE)
 _INCLUDING = re.compile(r"\binclu|\beligib", re.IGNORECASE)
+_FORMAL = re.compile(r"\b(?:includ|inclusion|eligib|criteri)\w*", re.IGNORECASE)
 
 
 class Mark(NamedTuple):
@@ -75,6 +76,11 @@ def muted(corpus: Corpus, features: Features, lesson: Lesson) -> Rows:
 def inclusion_statements(criteria: str) -> list[str]:
     """The criteria without what they exclude: a sentence that says so, or all under a heading that does."""
     return list(_included(criteria.splitlines()))
+
+
+def subject(statements: Sequence[str]) -> str:
+    """What the statements are about, without the words in which any criteria are put."""
+    return _FORMAL.sub(" ", " ".join(statements))
 
 
 def _included(lines: Sequence[str]) -> Iterator[str]:

@@ -33,7 +33,7 @@ class Pile:
         rows = np.arange(0, len(corpus), 1 + len(corpus) // SAMPLE)
         self.sample, self.sample_vectors = self.features.rows[rows], self.vectors(rows)
         typical = self.sample @ self.features.centre
-        self.typical_spread = max(float(typical.std()), 1e-4)
+        self.typical_spread = max(float(typical.std()), 0.1 * float(typical.mean()), 1e-4)
         self._typical = (typical - typical.mean()) / self.typical_spread
 
     @classmethod

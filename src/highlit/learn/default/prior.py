@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from highlit.learn.default.hints import subject
 from highlit.learn.default.pile import Pile
 from highlit.learn.protocol import Floats
 from highlit.records import IRRELEVANT, RELEVANT
@@ -10,6 +11,9 @@ from highlit.records import IRRELEVANT, RELEVANT
 TYPICAL = 0.02  # a search is built around its question, so the records at its centre are the likeliest
 PHRASES = 0.015
 CRITERIA = 0.018
+# The number of highlights that counts half. One on a rejected record is often a slip: people mark what
+# they were looking for. It must not outweigh the criteria.
+HALF_TRUST = {RELEVANT: 1, IRRELEVANT: 3}
 
 
 def prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str]) -> tuple[Floats, Floats]:
@@ -19,10 +23,11 @@ def prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str
     for label, sign in (RELEVANT, 1), (IRRELEVANT, -1):
         if own := phrases[label]:
             direction = np.sqrt(np.array(list(own.values()), np.float32) @ tfidf(list(own)))
-            weights += sign * PHRASES / pile.spread(direction) * direction
+            trust = 1 / (1 + (HALF_TRUST[label] / sum(own.values())) ** 2)
+            weights += sign * trust * PHRASES / pile.spread(direction) * direction
     if statements:
         # Criteria describe a typical record too, so only what they add to that is counted.
-        direction = tfidf([" ".join(statements)]).toarray()[0]
+        direction = tfidf([subject(statements)]).toarray()[0]
         weights += (scale := CRITERIA / pile.spread(direction)) * direction
         typical -= scale * max(pile.overlap(pile.sample @ direction), 0)
         if pile.encoder:

@@ -24,6 +24,7 @@ from highlit.text.tokens import is_telling, words_of
 NOISE = 4.0
 RELEVANT_WEIGHT = 10.0  # of all relevant examples together, against all irrelevant ones
 PATIENCE = 10
+LEAST_SPREAD = 0.02  # of scores; those of a tiny pile may not differ at all
 _USUAL_LINE, _DOUBT = np.array([1.5, -3.5]), np.array([0.6, 1.5])
 
 
@@ -68,7 +69,7 @@ class Screener:
 
         held_out = (ridge.held_out(targets, alpha) - alpha.sum())[:, 0] + expected
         line = partial(_line, held_out, truth, pile, weights, deep)
-        query = "" if truth.any() else " ".join([*phrases[RELEVANT], *statements])
+        query = "" if truth.any() else " ".join([*phrases[RELEVANT], hints.subject(statements)]).strip()
         model = cls(pile.features.tfidf, weights, pile.encoder, pile.centre, deep, line, seed, query, pile)
         model.relevant = rows[truth].tolist()
         # While the priors find nothing they may be wrong, so half of the choices are left to chance.
@@ -161,7 +162,7 @@ def _noise(truth: Mask) -> Floats:
 def _line(held_out: Floats, truth: Mask, pile: Pile, weights: Floats, deep: Floats) -> Floats:
     """Platt's line, whose prior is in standard deviations of the pile's scores."""
     typical = pile.sample @ weights + pile.sample_vectors @ deep
-    mean, spread = float(typical.mean()), max(float(typical.std()), 1e-6)
+    mean, spread = float(typical.mean()), max(float(typical.std()), LEAST_SPREAD)
     slope, offset = calibration.platt((held_out - mean) / spread, truth, _USUAL_LINE, _DOUBT)
     slope = max(slope, 0.1) / spread  # the order by chance must be the order by score
     return np.array([slope, offset - slope * mean])
