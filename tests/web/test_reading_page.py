@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect
+from web.driver import READING_MS
 
 import highlit
 from highlit.records import Keyword
@@ -254,21 +255,33 @@ def test_a_record_that_was_chosen_ahead_is_marked_by_the_newest_model(ready):
     expect(me.page.locator(".guess")).to_contain_text(f" {after:.0%} ")
 
 
+def stop_the_clock(me):
+    """From now on the model seems to answer in no time."""
+    me.page.clock.pause_at("2100-01-01")
+    with me.page.expect_response("**/next?exclude=*") as answer:
+        me.page.evaluate("dispatchEvent(new Event('focus'))")
+    answer.value.finished()
+    me.page.wait_for_timeout(READING_MS)
+
+
 def test_after_a_highlight_a_quick_model_chooses_again(ready):
     me, _, server = ready
     sheets = me.page.request.get(f"{server.url}/api/projects/review/next?count=9").json()
     me.page.route("**/next?hints=*", lambda route: route.fulfill(json=sheets[-1:]))
-    me.page.clock.pause_at("2100-01-01")
+    stop_the_clock(me)
     for key in ("h", "Enter", "i"):
         me.page.keyboard.press(key)
     expect(me.document).to_have_attribute("data-id", sheets[-1]["document"]["id"])
 
 
-def test_a_slow_model_does_not_hold_up_the_reader(ready):
+def test_a_model_that_turns_slow_does_not_hold_up_the_reader(ready):
     me, following, _ = ready
+    stop_the_clock(me)
     me.page.route("**/next*", lambda route: None)
-    me.decide("h", "Enter", "r")
-    assert me.id == following
+    for key in ("h", "Enter", "r"):
+        me.page.keyboard.press(key)
+    me.page.clock.run_for(50)
+    expect(me.document).to_have_attribute("data-id", following)
 
 
 def test_every_fifth_document_is_a_random_check_however_it_came(project, serve, tab):

@@ -10,7 +10,7 @@ import { echo, resetDock } from "./dock.js";
 import { begin, draft, lastSaid, update } from "./draft.js";
 import { store, storeLeftovers } from "./outbox.js";
 import { nothingToRead } from "./paper.js";
-import { chooseFollowing, fetchNext, fetchSheet, takeFollowing } from "./queue.js";
+import { chooseFollowing, fetchNext, fetchSheet, isQuick, takeFollowing } from "./queue.js";
 import { refreshProgress } from "./side.js";
 
 // Nobody reads a document this fast, so a key that comes sooner was meant for the one before.
@@ -105,7 +105,7 @@ async function decideAndMoveOn(decision, following) {
   const decided = { ...draft };
   const early = following && !$("connection").textContent;
   // Highlights teach the model most, so they are worth a moment's wait.
-  const atOnce = early && !decided.highlights.length;
+  const atOnce = early && !(decided.highlights.length && isQuick());
   // On a small machine the server's work would hold up the frame, so that goes first.
   const storing = storeDecision(decided, decision, atOnce && pause(FRAME_MS));
   if (early) show(atOnce ? following : await chosenAfter(storing, following));

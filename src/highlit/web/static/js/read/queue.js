@@ -3,12 +3,20 @@ import { get } from "../api.js";
 import { screening } from "../classes.js";
 import { $ } from "../dom.js";
 
-let [following, latest] = [null, 0];
+const QUICK_MS = 30;
+let [following, latest, lastAnswerMs] = [null, 0, 0];
 
-export const fetchSheet = (id) => get("document", { id, hints: $("hints").checked });
+/** Whether the model last learnt and answered so fast that a reader can wait for it. */
+export const isQuick = () => lastAnswerMs < QUICK_MS;
+
+function timed(answer) {
+  const since = performance.now();
+  return answer.finally(() => (lastAnswerMs = performance.now() - since));
+}
 
 const offered = (query) => get("next", { ...query, hints: $("hints").checked, catch_up: $("catch-up")?.checked });
-export const fetchNext = async () => (await offered())[0];
+export const fetchNext = async () => (await timed(offered()))[0];
+export const fetchSheet = (id) => timed(get("document", { id, hints: $("hints").checked }));
 
 /** The sheet that was chosen to follow, if it has come. One that is still on its way is dropped. */
 export function takeFollowing() {
