@@ -73,10 +73,13 @@ def _tie(record: Record) -> str:
 def _blocks(keys: list[str], new_from: int) -> Iterator[list[int]]:
     """The positions that share each key, if one of them is new."""
     blocks = defaultdict(list)
-    for i, key in enumerate(keys):
-        if key:
-            blocks[key].append(i)
-    return (block for block in blocks.values() if len(block) > 1 and block[-1] >= new_from)
+    for i in range(new_from, len(keys)):
+        if keys[i]:
+            blocks[keys[i]].append(i)
+    for i in range(min(new_from, len(keys))):
+        if keys[i] in blocks:
+            blocks[keys[i]].append(i)
+    return (sorted(block) for block in blocks.values() if len(block) > 1)
 
 
 def _batches(blocks: Iterable[list[int]]) -> Iterator[list[list[int]]]:
