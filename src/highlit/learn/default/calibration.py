@@ -4,7 +4,7 @@ import numpy as np
 
 from highlit.learn.protocol import Floats, Mask, Rows
 
-SLOPE, SLOPE_DOUBT = 1.75, 0.3
+SLOPE, SLOPE_DOUBT = 1.9, 0.45
 CLARITY, CLARITY_WORTH = 1.4, 30  # the usual clarity, and how many documents that guess counts as
 CLARITY_RANGE = 1.0, 2.3
 _SLOPES = np.exp(np.linspace(-3, 3, 49))

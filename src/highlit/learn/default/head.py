@@ -54,9 +54,10 @@ def fit(
     # With their full shares as the prior, rare classes would never be predicted from few examples.
     # A class that should have come up by now grows less likely with each document.
     offsets = np.log(counts + 2) / 2 - (counts == 0) * np.log(max(len(truth) / (2 * classes), 1))
-    usual = calibration.usual_slope(scores[unread]) / max(spread(scores), 0.05)
-    slope = calibration.slope(held_out, truth, offsets, usual)
-    return (model * slope).shifted(offsets)
+    unit = max(spread(scores), 0.05)
+    slope = calibration.slope(held_out, truth, offsets, calibration.usual_slope(scores[unread]) / unit)
+    # An unsure model has small logits, and the prior alone would then decide nearly every document.
+    return (model * slope).shifted(offsets * np.clip(slope * unit / classes**0.5, 0.5, 1))
 
 
 def _level(scores: Floats, seen: Mask, guessed: Floats) -> Floats:
