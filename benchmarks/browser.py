@@ -19,17 +19,19 @@ PATIENCE_MS = 600_000
 SETTLE_MS = 100
 FRAME_MS = 1000 / 60
 # Both times run from the key's own time stamp: until the next document is in the page, and until the browser
-# has painted the frame that holds it. The second includes the wait for that frame to begin.
+# reports its text on the screen. The second includes the wait for a frame, rasterising and compositing.
 STOPWATCH = """() => {
+  const sheet = document.getElementById("document");
+  let shown;
+  new PerformanceObserver((list) => shown(list.getEntries()[0].renderTime)).observe({ type: "element" });
   addEventListener("keydown", ({ timeStamp }) => {
-    const sheet = document.getElementById("document"), before = sheet.dataset.id;
-    const since = () => performance.now() - timeStamp;
+    const before = sheet.dataset.id;
     window.lap = new Promise((resolve) => new MutationObserver((_, observer) => {
       if (sheet.dataset.id === before) return;
       observer.disconnect();
-      const placed = since(), { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => resolve([placed, since()]);
-      requestAnimationFrame(() => port2.postMessage("painted"));
+      const placed = performance.now();
+      for (const text of sheet.children) text.setAttribute("elementtiming", "next");
+      shown = (time) => resolve([placed - timeStamp, time - timeStamp]);
     }).observe(sheet, { attributes: true }));
   }, true);
 }"""
@@ -57,7 +59,7 @@ def screen(
             page.keyboard.press(key)
         page.wait_for_timeout(pause_ms)
         page.keyboard.press(label[0])
-        # Asking for the result takes the page's time too, so it waits until the frame is surely over.
+        # Asking for the result takes the page's time too, so it waits until the frame is over.
         page.wait_for_timeout(SETTLE_MS)
         laps.append((*page.evaluate("window.lap"), encoding))
     return laps
@@ -85,9 +87,9 @@ def main() -> None:
             page = playwright.chromium.launch(executable_path=chromium()).new_page()
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
             steps = screen(page, [row["label"] for row in rows], args.steps, args.pause, args.highlight)
-    placed, painted, encoding = np.array(steps).T
+    placed, shown, encoding = np.array(steps).T
     print(f"{args.size:,} records, {len(steps)} key-presses, the encoder running during {encoding.sum():.0f}")
-    for name, laps in {"in the page": placed, "painted": painted}.items():
+    for name, laps in {"in the page": placed, "on the screen": shown}.items():
         median, high, worst = np.percentile(laps, [50, 95, 100])
         print(
             f"next document {name}: median {median:.0f} ms, 95% {high:.0f} ms, worst {worst:.0f} ms; "
