@@ -150,7 +150,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def query(self, pool: Texts, count: int = 1) -> Rows:
         """Indices of the texts most worth labelling, best first. Before `fit`, a varied sample."""
-        count, fitted = whole(count, "The number of texts"), hasattr(self, "learner_")
+        count, fitted = whole(count, "number of texts"), hasattr(self, "learner_")
         query.check(self._query, self._recipe.method if fitted else self.method)
         if not fitted:
             return self._first_texts(records(pool), count)
@@ -160,13 +160,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def top_words(self, texts: Texts, count: int = 10) -> dict[str, list[tuple[str, float]]]:
         """For each class, the words of these texts that the model relies on most."""
-        corpus, count = self._corpus(texts), whole(count, "The number of words")
+        corpus, count = self._corpus(texts), whole(count, "number of words")
         return self.learner_.top_words(corpus, count) if isinstance(self.learner_, Wordy) else {}
 
     def topics(self, count: int = 10) -> list[list[str]]:
         """The leading words of each topic, for methods that have topics."""
         check_is_fitted(self)
-        count = whole(count, "The number of words")
+        count = whole(count, "number of words")
         return self.learner_.topics(count) if isinstance(self.learner_, Topical) else []
 
     def save(self, path: str | Path) -> None:

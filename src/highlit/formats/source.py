@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any, get_args
 
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, one_of
 from highlit.formats import archives, memory, names, readers
 from highlit.formats.columns import Roles
 from highlit.formats.decisions import screened
@@ -174,13 +174,13 @@ class Source:
 
 def _checked(options: Options) -> Options:
     for role, column in options.columns.items():
-        pick(dict.fromkeys(names.ROLES), role, "role for a column")
+        one_of(names.ROLES, role, "role for a column")
         if not isinstance(column, str | None):
             raise InputError(f"The column for the {role} must be given by its name, not {shown(column)}.")
     if options.format is not None:
-        pick(readers.READERS, options.format, "format")
+        one_of(readers.READERS, options.format, "format")
     if options.task is not None:
-        pick(dict.fromkeys(get_args(Task)), options.task, "task")
+        one_of(get_args(Task), options.task, "task")
     try:
         b"text".decode(options.encoding or "utf-8", "ignore")
     except (LookupError, ValueError):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from highlit.disk import is_database, replacing
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, one_of, pick
 from highlit.formats import bibtex, delimited, doccano, json_files, label_studio, parquet, ris, spreadsheets
 from highlit.records import Result
 
@@ -79,8 +79,7 @@ def check_target(path: str | os.PathLike[str], format: str | None = None) -> str
     if is_database(path):
         raise InputError(f"Cannot write {str(path)!r}: it is a project, which that would destroy.")
     if format is not None:
-        pick(WRITERS, format, "format")
-        return format
+        return one_of(WRITERS, format, "format")
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     for name, writer in WRITERS.items():
         if suffix in writer.suffixes:

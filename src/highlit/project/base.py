@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, one_of
 from highlit.project import checks
 from highlit.project.answers import STAGES, Labels, Stage
 from highlit.project.stored.database import Database
@@ -78,9 +78,7 @@ class Base:
     def _seen(self, reviewer: str | None = None, stage: Stage | None = None) -> Viewpoint:
         """At the stage under way, unless another is named."""
         setup, pile = self._state()
-        stage = (
-            setup.settings.stage if stage is None else pick({name: name for name in STAGES}, stage, "stage")
-        )
+        stage = setup.settings.stage if stage is None else one_of(STAGES, stage, "stage")
         return Viewpoint(setup, pile, stage, reviewer)
 
     def _works(self, ids: str | Iterable[str], reviewer: str | None) -> tuple[Viewpoint, list[int]]:

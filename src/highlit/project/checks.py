@@ -42,12 +42,6 @@ def several(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
-def whole(value: Any, what: str, least: int = 0, most: int = 2**32 - 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"The {what} must be a whole number from {least} to {most:,}, not {value!r:.60}.")
-    return int(value)
-
-
 def share(value: Any, what: str) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(f"The {what} must be above 0 and below 1, such as 0.95, not {value!r:.60}.")

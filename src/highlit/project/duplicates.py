@@ -1,7 +1,6 @@
 """A person's say on duplicates. Nothing is deleted, so all of it can be reversed."""
 
-from highlit.errors import InputError
-from highlit.project import checks
+from highlit.errors import InputError, whole
 from highlit.project.answers import Pair
 from highlit.project.base import Base
 from highlit.project.stored import grouping
@@ -14,7 +13,7 @@ BY_HAND = "said by a person"
 class Duplicates(Base):
     def doubtful_pairs(self, *, reviewer: str | None = None, offset: int = 0, limit: int = 50) -> list[Pair]:
         """Works that may be the same, for `merge_records` or `keep_apart`."""
-        page = checks.whole(limit, "page size"), checks.whole(offset, "offset")
+        page = whole(limit, "page size"), whole(offset, "offset")
         with self._db.reading():
             seen = self._seen(reviewer, "abstract")
             found = grouping.doubts(self._db, *page)

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from highlit.errors import InputError
-from highlit.project import checks
+from highlit.errors import InputError, whole
 from highlit.project.answers import Mistake, Prediction
 from highlit.project.base import Base
 from highlit.project.viewpoint import Viewpoint
@@ -37,7 +36,7 @@ class Insight(Base):
         from highlit.project.learning import models
         from highlit.project.learning.second_opinion import disagreements
 
-        count, seen = checks.whole(count, "number of documents"), self._seen(reviewer, "abstract")
+        count, seen = whole(count, "number of documents"), self._seen(reviewer, "abstract")
         if not len(seen.pile.shelf):
             return []
         with self._loop(seen) as loop:
@@ -51,16 +50,16 @@ class Insight(Base):
     ) -> dict[str, list[tuple[str, float]]]:
         """For each class, the words that the model relies on most, with their weights."""
         with self._loop(self._seen(reviewer)) as loop:
-            return loop.top_words(checks.whole(count, "number of words", 1))
+            return loop.top_words(whole(count, "number of words", 1))
 
     def suggest_keywords(self, count: int = 10, *, reviewer: str | None = None) -> dict[str, list[str]]:
         with self._loop(self._seen(reviewer)) as loop:
-            return loop.suggest_keywords(checks.whole(count, "number of words", 1))
+            return loop.suggest_keywords(whole(count, "number of words", 1))
 
     def topics(self, count: int = 10, *, reviewer: str | None = None) -> list[list[str]]:
         """The leading words of each topic, if the method finds topics."""
         with self._loop(self._seen(reviewer)) as loop:
-            return loop.topics(checks.whole(count, "number of words", 1))
+            return loop.topics(whole(count, "number of words", 1))
 
     def classifier(self, *, reviewer: str | None = None) -> "Classifier":
         """The model as it is now, to save or to use on other texts."""

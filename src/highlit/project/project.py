@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, get_args
 
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, one_of
 from highlit.project import checks
 from highlit.project.answers import Merged
 from highlit.project.deciding import Deciding
@@ -45,7 +45,7 @@ class Project(Teaching, Importing, Reading, Deciding, Searching, Duplicates, Tea
         **settings: Any,
     ) -> Self:
         """Make a project file. Without `labels` or `multilabel`, they come from the imported labels."""
-        pick(dict.fromkeys(get_args(Task)), task, "task")
+        one_of(get_args(Task), task, "task")
         classes, file = _classes(task, labels), checks.path(path)
         inferred = ["classes"] * (not classes) + ["multilabel"] * (task == "classify")
         if multilabel is not None:

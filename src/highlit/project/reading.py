@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from highlit.errors import whole
 from highlit.project import checks
 from highlit.project.answers import STAGES, Document, Entry, Stage
 from highlit.project.base import Base
@@ -29,7 +30,7 @@ class Reading(Base):
         """
         from highlit.project.learning.request import Request
 
-        count, unwanted = checks.whole(count, "number of documents"), checks.several(exclude)
+        count, unwanted = whole(count, "number of documents"), checks.several(exclude)
         while True:  # again only if another process was faster
             seen, excluded = self._works(unwanted, reviewer)
             request = Request(seen, seen.actor, count, set(excluded), catch_up)

@@ -1,6 +1,6 @@
 """Find documents by their words, decision, prediction, source and reviewer."""
 
-from highlit.errors import pick
+from highlit.errors import one_of, whole
 from highlit.project import checks
 from highlit.project.answers import Page, Stage
 from highlit.project.insight import Insight
@@ -8,7 +8,7 @@ from highlit.project.stored import index
 from highlit.project.viewpoint import Decision
 
 MAX_PAGE = 1000
-ORDERS = dict.fromkeys(("match", "import", "recent", "score"))
+ORDERS = ("match", "import", "recent", "score")
 
 
 class Searching(Insight):
@@ -29,9 +29,9 @@ class Searching(Insight):
         """One page of the works that pass every filter. `source` is an import's id, `by` who decided."""
         from highlit.project.learning import sieves
 
-        pick(ORDERS, order, "order")
-        start = checks.whole(offset, "offset")
-        page = slice(start, start + checks.whole(limit, "page size", 0, MAX_PAGE))
+        one_of(ORDERS, order, "order")
+        start = whole(offset, "offset")
+        page = slice(start, start + whole(limit, "page size", 0, MAX_PAGE))
         seen, text = self._seen(reviewer, stage), checks.prose(text, "search", index.MAX_QUERY)
         found = sieves.matching(seen.pile, text, best_first=order == "match")
         if source is not None:

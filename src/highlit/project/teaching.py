@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, pick, whole
 from highlit.project import checks, machine
 from highlit.project.answers import STAGES
 from highlit.project.encoding import Encoding
@@ -28,12 +28,12 @@ def _options(value: Any) -> dict[str, Any]:
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "multilabel": partial(checks.flag, what="multilabel"),
     "criteria": lambda value: checks.prose("" if value is None else value, "criteria"),
-    "votes": partial(checks.whole, what="number of votes", least=1, most=MAX_VOTES),
+    "votes": partial(whole, what="number of votes", least=1, most=MAX_VOTES),
     "method": partial(checks.name, what="method"),
     "options": _options,
     "query": partial(checks.name, what="query"),
     "encoder": partial(checks.place, what="encoder"),
-    "seed": partial(checks.whole, what="seed"),
+    "seed": partial(whole, what="seed"),
     "recall": lambda value: 1.0 if value == 1 else checks.share(value, "recall target"),
     "confidence": partial(checks.share, what="confidence"),
     "reasons": partial(checks.names, what="exclusion reason"),

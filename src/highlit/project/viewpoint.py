@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields, replace
 from typing import get_args
 
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, one_of
 from highlit.project import checks
 from highlit.project.answers import Document, Entry, Stage, State
 from highlit.project.rules import voting
@@ -67,10 +67,9 @@ class Viewpoint:
     def matcher(self, decision: Decision) -> Callable[[Outcome], bool]:
         if decision is None:
             return lambda outcome: True
-        is_class = dict.fromkeys(get_args(State), False) | dict.fromkeys(self.setup.classes, True)
-        wanted = checks.names(decision, "decision")
-        classes = {name for name in wanted if pick(is_class, name, "decision")}
-        states = {*wanted} - classes
+        choices = (*get_args(State), *self.setup.classes)
+        wanted = {one_of(choices, name, "decision") for name in checks.names(decision, "decision")}
+        classes, states = wanted & {*self.setup.classes}, wanted - {*self.setup.classes}
         return lambda outcome: outcome.state in states or not classes.isdisjoint(outcome.labels or ())
 
     def documents(self, works: Iterable[int]) -> list[Document]:

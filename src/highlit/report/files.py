@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from highlit.disk import replacing
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, one_of
 from highlit.report.counts import flow
 from highlit.report.paragraph import methods
 
@@ -27,7 +27,7 @@ def names(project: "Project") -> list[str]:
 
 def render(project: "Project", name: str, reviewer: str | None = None) -> bytes:
     """One file, as `reviewer` may see it. Other people's open blind votes are never in it."""
-    pick(FILES, name, "report file")
+    one_of(FILES, name, "report file")
     if name == "methods.txt":
         return f"{methods(project, reviewer)}\n".encode()
     if name == "decisions.csv":

@@ -57,8 +57,8 @@ def replay(job: Job, watch: Watch | None = None) -> Run:
 
 def _seeds(given: int | Iterable[int]) -> list[int]:
     if not isinstance(given, Iterable):
-        return list(range(whole(given, "seeds", 1)))
-    seeds = [whole(seed, "A seed") for seed in given]
+        return list(range(whole(given, "number of seeds", 1)))
+    seeds = [whole(seed, "seed") for seed in given]
     if not seeds or len(set(seeds)) < len(seeds):
         raise InputError("Give at least one seed, and none twice.")
     return seeds

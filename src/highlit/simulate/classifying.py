@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from highlit.errors import pick
+from highlit.errors import one_of
 from highlit.learn import accuracy
 from highlit.learn.loop import Loop, decide
 from highlit.learn.protocol import Floats, Rows
@@ -62,7 +62,7 @@ def score(
 def _positive(pile: Pile, name: str | None) -> int | None:
     """The column of the named class, or else of the rarer of two."""
     if name is not None:
-        return pick({label: i for i, label in enumerate(pile.classes)}, name, "class")
+        return pile.classes.index(one_of(pile.classes, name, "class"))
     if len(pile.classes) > 2:
         return None
     return int(pile.sizes[pile.classes[1]] <= pile.sizes[pile.classes[0]])

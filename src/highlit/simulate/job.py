@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from highlit.errors import InputError, pick, whole
+from highlit.errors import InputError, one_of, whole
 from highlit.learn import query
 from highlit.learn.methods import option_names, plain_options
 from highlit.learn.protocol import Rows
@@ -39,8 +39,8 @@ class Setup:
 
     def __post_init__(self) -> None:
         query.check(self.query, self.method)
-        pick(HIGHLIGHTS, self.highlights, "source of highlights")
-        whole(self.highlighted or 0, "highlighted")
+        one_of(HIGHLIGHTS, self.highlights, "source of highlights")
+        whole(self.highlighted or 0, "number of highlighted documents")
         object.__setattr__(self, "options", plain_options(self.options))
 
     @classmethod
@@ -61,6 +61,7 @@ class Setup:
         parts = [self.method, *(f"{name}={value}" for name, value in self.options.items())]
         parts += [self.query] * (self.query != "auto")
         parts += [HIGHLIGHTS[self.highlights]] * (self.highlights != "auto")
+        parts += [f"highlights on the first {self.highlighted}"] * (self.highlighted is not None)
         return self.name or ", ".join(parts)
 
 
@@ -104,7 +105,7 @@ class Protocol:
             raise InputError("Random checks of accuracy are for classification, and this is a screening.")
         named = [one.label for one in self.keywords if one.label is not None]
         for label in (*named, *self.descriptions):
-            pick(pile.sizes, label, "label")
+            one_of(pile.sizes, label, "label")
 
 
 @dataclass(frozen=True, eq=False)

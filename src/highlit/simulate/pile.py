@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, get_args
 
-from highlit.errors import InputError
+from highlit.errors import InputError, one_of
 from highlit.learn.protocol import Rows
 from highlit.records import SCREENING_CLASSES, Record, Task
 from highlit.text.corpus import Corpus
@@ -17,8 +17,8 @@ class Pile:
     """Without a `task`, it is screening if the labels are "relevant" and "irrelevant"."""
 
     def __init__(self, records: Iterable[Record], task: Task | None = None) -> None:
-        if task is not None and task not in get_args(Task):
-            raise InputError(f"The task is 'classify' or 'screen', not {task!r}.")
+        if task is not None:
+            one_of(get_args(Task), task, "task")
         self.records = [_with_rationales(record, number) for number, record in enumerate(records, 1)]
         _check_labelled(self.records)
         if task == "screen":

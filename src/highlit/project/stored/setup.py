@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from highlit.errors import InputError, pick
+from highlit.errors import InputError, one_of
 from highlit.project import checks
 from highlit.project.answers import Labels, Stage
 from highlit.project.stored.database import Database
@@ -66,9 +66,7 @@ class Setup:
     def known(self, label: Any) -> str:
         if not self.classes:
             raise InputError(f"Unknown label {label!r:.60}: this project has no classes yet. Add them first.")
-        name = checks.name(label, "label")
-        pick(self.keys, name, "label")
-        return name
+        return one_of(self.keys, checks.name(label, "label"), "label")
 
     def labels(self, label: Any) -> Labels:
         """What a person typed as a decision, checked, in the order of the classes."""

@@ -8,8 +8,7 @@ from dataclasses import fields
 from itertools import accumulate
 from typing import Any, overload
 
-from highlit.errors import InputError
-from highlit.project import checks
+from highlit.errors import InputError, whole
 from highlit.project.answers import Import
 from highlit.project.stored.database import AMONG, Database
 from highlit.records import Citation, Record
@@ -79,7 +78,7 @@ class Shelf(Sequence[Record]):
 
     def imported(self, id: Any) -> tuple[Import, range]:
         """The import with this id, and its rows."""
-        id = checks.whole(id, "import's number")
+        id = whole(id, "import's number")
         for summary, span in zip(self.imports, self.spans, strict=True):
             if summary.id == id:
                 return summary, span
