@@ -307,3 +307,53 @@ def test_a_year_as_spreadsheets_write_it(year):
 def test_reading_a_source_again_keeps_the_chosen_columns():
     source = read([{"text": SOUP, "other": LIFT}], columns={"text": "other"})
     assert pairs(read(source, task="screen")) == [(LIFT, None)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "classes", "meant"),
+    [
+        ("Bad bad bad. bad", "", "bad bad bad bad"),
+        ("C C++ C# A a 1 1.", "", "C C++ C# A a 1 1"),
+        ("Bad Bad bad", "bad good", "bad bad bad"),
+        ("US us us Us", "US us", "US us us Us"),
+    ],
+)
+def test_the_spellings_of_one_class_are_joined_and_no_others(save, typed, classes, meant):
+    path = save("a.csv", "text,label\n" + "".join(f"{SOUP},{label}\n" for label in typed.split()))
+    records = read(path).for_task("classify", classes.split())
+    assert [record.labels for record in records] == [(label,) for label in meant.split()]
+
+
+@pytest.mark.parametrize(
+    ("task", "labels", "marked", "meant"),
+    [
+        ("classify", "Bad bad bad good", "Bad BAD Good PER", [None, None, "good", "PER"]),
+        ("screen", "Include Exclude", "include Exclude I", [None, "irrelevant", "I"]),
+    ],
+)
+def test_a_highlight_s_label_is_read_as_a_document_s_is(save, task, labels, marked, meant):
+    rows = [{"text": SOUP, "label": label} for label in labels.split()]
+    rows[0]["highlights"] = [[start, start + 3, label] for start, label in enumerate(marked.split())]
+    first, *_ = read(save("a.jsonl", "\n".join(map(json.dumps, rows))), task=task)
+    assert [one.label for one in first.highlights] == meant
+
+
+@pytest.mark.parametrize(
+    ("saved", "meant"), [(["11.0", "", "120.0"], ["11", "", "120"]), (["1.0", "1.1"], ["1.0", "1.1"])]
+)
+def test_whole_numbers_that_a_data_frame_saved_with_a_point(save, saved, meant):
+    rows = "".join(f"{id},{SOUP},12.0,3.0,10.0,19.0\n" for id in saved)
+    records = list(read(save("a.csv", f"PMID,Title,Volume,Issue,Start Page,End Page\n{rows}")))
+    assert [record.id for record in records] == meant
+    cited = records[0].citation
+    assert (cited.volume, cited.issue, cited.pages) == ("12", "3", "10-19")
+
+
+def test_a_record_full_of_usual_words_is_not_taken_for_the_header(save):
+    path = save("a.csv", f"Title,Abstract,Sort,Ann,Bo\nAbstracts,{SOUP},Review,y,Include\nLifts,{LIFT},,,\n")
+    assert [(record.title, record.text) for record in read(path)] == [("Abstracts", SOUP), ("Lifts", LIFT)]
+
+
+def test_nor_is_a_note_above_the_table_that_names_both_fields(save):
+    path = save("a.csv", f"Searched in,Title,Abstract\nID,Title,Abstract,Year\n7,Soup,{SOUP},2020\n")
+    assert [(record.id, record.text) for record in read(path)] == [("7", SOUP)]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from highlit.formats.table import Names, Row
-from highlit.formats.values import as_list, as_text, unpacked
+from highlit.formats.values import as_list, as_text, unfloated, unpacked
 from highlit.records import Citation
 
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?=\D|$|[01]\d[0-3]\d)")
@@ -48,7 +48,7 @@ def types_of(citation: Citation) -> tuple[str, str]:
 
 
 def _first(value: Any) -> str:
-    return " ".join(as_text(value[0] if type(value) is list else value).split())
+    return unfloated(" ".join(as_text(value[0] if type(value) is list else value).split()))
 
 
 def _year(value: Any) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any
 
 from highlit.errors import InputError
@@ -82,15 +82,19 @@ def separators_of(cells: list[Any], plural: bool) -> str:
 
 
 class Spellings:
-    """People type one class as "Bad", "bad" and "bad.". Each gets the sample's commonest spelling."""
+    """People type one class as "Bad", "bad" and "bad.". Each gets one spelling.
 
-    def __init__(self, sample: Iterable[Labels]) -> None:
-        counts = Counter(label for labels in sample for label in labels or ())
-        best_last = sorted(counts, key=lambda label: (counts[label], label == _folded(label)))
-        self._usual = {_folded(label): label for label in best_last}
+    That is the project's, or else the sample's commonest. Classes that the project tells apart stay apart.
+    """
 
-    def usual(self, labels: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([self._usual.setdefault(_folded(label), label) for label in labels]))
+    def __init__(self, sample: Iterable[Labels], classes: Set[str]) -> None:
+        self.counts = Counter(label for labels in sample for label in labels or ())
+        best_last = sorted(self.counts, key=lambda label: (self.counts[label], label == _folded(label)))
+        self._usual = {_likeness(label): label for label in (*best_last, *classes)}
+        self._apart = {key for key, count in Counter(map(_likeness, classes)).items() if count > 1}
+
+    def usual(self, label: str) -> str:
+        return label if (key := _likeness(label)) in self._apart else self._usual.setdefault(key, label)
 
 
 def decision_in_notes(notes: str) -> Labels:
@@ -112,6 +116,11 @@ def decision_in_file_name(name: str) -> Labels:
 
 def _folded(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().removesuffix(".").split())
+
+
+def _likeness(label: str) -> str:
+    """In a code of one letter, case may be all that tells two classes apart."""
+    return folded if len(folded := _folded(label)) > 1 else label.removesuffix(".")
 
 
 def _name(value: Any) -> str:

@@ -11,6 +11,7 @@ from highlit.formats.files import File
 from highlit.formats.names import normal
 from highlit.formats.table import Options, PlacedError, Rows, Table
 from highlit.formats.values import as_text, shown
+from highlit.records import FIELDS
 
 Cells = Sequence[Any]
 TOP = 50
@@ -38,11 +39,13 @@ def named_header(top: Sequence[Cells], options: Options) -> int | None:
     scores = [header_score(cells, options) for cells in top]
     if not any(scores):
         return None
-    place = scores.index(max(scores))
+    widths = [sum(map(_filled, cells)) for cells in top]
+    # Stop at a full row that names both fields: data such as "Review, Y, Include" may outscore it.
+    certain = (i for i, cells in enumerate(top) if widths[i] == max(widths) and _fields_named(cells) == 2)
+    place = scores.index(max(scores[: next(certain, len(top)) + 1]))
     # Usual words in a row further down are data, if rows just as full come before it.
-    width = sum(map(_filled, top[place]))
-    full = sum(sum(map(_filled, cells)) >= width for cells in top[:place])
-    sure = not _names_in(top[place]).isdisjoint((*names.USUAL["title"], *names.USUAL["text"]))
+    full = sum(width >= widths[place] for width in widths[:place])
+    sure = _fields_named(top[place]) > 0
     return place if not full or (sure and (scores[place] > 1 or full <= 2)) else None
 
 
@@ -115,6 +118,11 @@ def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Rows:
 def _repeats(cells: Cells, heading: Cells) -> bool:
     """Files joined end to end repeat the header, each with its byte-order mark."""
     return cells[1:] == heading[1:] and as_text(cells[0]).strip('\ufeff"') == heading[0]
+
+
+def _fields_named(cells: Cells) -> int:
+    """How many of the title and the text the row names, by their surest names."""
+    return sum(not _names_in(cells).isdisjoint(names.USUAL[field]) for field in FIELDS)
 
 
 def _names_in(cells: Cells) -> set[str]:

@@ -13,7 +13,7 @@ from highlit.formats.names import normal
 from highlit.formats.notes import take_notes
 from highlit.formats.spans import are_spans, highlights_in
 from highlit.formats.table import InputRow, Options, PlacedError, Row, Table
-from highlit.formats.values import as_list, as_text, is_blank, plain, plain_row, shown, unpacked
+from highlit.formats.values import as_list, as_text, is_blank, plain, plain_row, shown, unfloated, unpacked
 from highlit.records import Record
 
 _SAMPLE = 200
@@ -59,6 +59,9 @@ class Layout:
         roles |= found
         self._own = names.OWN_MARK in self.header
         self._cited = {role: roles[role] for role in (*names.CITATION_ROLES, "last_page") if roles[role]}
+        ids = filter(None, (_take_id(dict(row), roles["id"]) for row in sample))
+        # Beside an id 1.1, the id 1.0 is a name.
+        self._floated = self._table.cells and not self._own and all(unfloated(id) != id for id in ids)
         self._label = next(iter(roles["label"]), "")
         self._screening = self._options.task == "screen" or (
             normal(self._label) in names.DECISIONS and "label" not in self._options.columns
@@ -67,7 +70,9 @@ class Layout:
         self._marks = (
             ";" if self._own else decisions.separators_of(cells, normal(self._label) in names.PLURALS)
         )
-        self._spellings = decisions.Spellings(map(self._labels_in, cells if self._label else ()))
+        self._spellings = decisions.Spellings(
+            map(self._labels_in, cells if self._label else ()), self._options.classes
+        )
 
     def _widen(self, row: Row) -> None:
         """In JSON and in tagged formats, a column can first appear on the last row."""
@@ -83,6 +88,7 @@ class Layout:
         title, text = _take(fields, roles["title"]), _take(fields, roles["text"])
         limits.check(len(title) + len(text), limits.MAX_DOCUMENT_CHARS, "characters in a document")
         id = _take_id(fields, roles["id"])
+        id = unfloated(id) if self._floated else id
         if not fields and not self._decided:
             return Record(id, title, text)
         citation = citation_in(fields, self._cited)
@@ -97,7 +103,7 @@ class Layout:
         if noted:
             id, spans = as_text(noted.get("id")) or id, spans + as_list(noted.get("highlights"))
         record = Record(id, title, text, labels, (), citation, fields)
-        return replace(record, highlights=highlights_in(spans, record)) if spans else record
+        return replace(record, highlights=highlights_in(spans, record, self._meant)) if spans else record
 
     def _take_labels(self, fields: Row) -> Labels:
         if self._label not in fields:
@@ -105,11 +111,19 @@ class Layout:
         value = fields[self._label]
         labels = self._labels_in(value)
         if not self._own:  # only highlit writes an empty list to mean "none of the classes"
-            labels = (self._spellings.usual(labels) if self._file_name else labels) if labels else None
+            labels = tuple(dict.fromkeys(map(self._spelt, labels or ()))) or None
         labels = self._checked(labels)
         if normal(self._label) in ("label", "labels") and (labels is not None or is_blank(value)):
             del fields[self._label]
         return labels
+
+    def _spelt(self, label: str) -> str:
+        return self._spellings.usual(label) if self._file_name and not self._own else label
+
+    def _meant(self, label: str) -> str:
+        """A highlight's label. Other names than the file's decisions are entities: PICO's "I" is no vote."""
+        label = self._spelt(label)
+        return (self._checked((label,)) or (label,))[0] if label in self._spellings.counts else label
 
     def _labels_in(self, value: Any) -> Labels:
         return (

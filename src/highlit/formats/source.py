@@ -81,8 +81,10 @@ class Source:
     def __repr__(self) -> str:
         return f"<records of {self.name}>"
 
-    def for_task(self, task: Task) -> "Source":
-        return self if task == self.options.task else Source(self.origin, replace(self.options, task=task))
+    def for_task(self, task: Task, classes: Iterable[str] = ()) -> "Source":
+        """The same records, with their labels spelt as a project's classes are."""
+        options = replace(self.options, task=task, classes=frozenset(classes))
+        return self if options == self.options else Source(self.origin, options)
 
     def keeping_rows(self) -> "Source":
         """The same records. Those of a table are then written as their own row, plus the prediction."""

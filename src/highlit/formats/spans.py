@@ -1,7 +1,7 @@
 """Highlights as annotation tools write them, checked against their text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
@@ -21,7 +21,7 @@ def are_spans(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(map(_is_span, value))
 
 
-def highlights_in(spans: list[Any], record: Record) -> tuple[Highlight, ...]:
+def highlights_in(spans: list[Any], record: Record, meant: Callable[[str], str]) -> tuple[Highlight, ...]:
     """Spans and phrases as highlights. One that names the record's own label follows that label."""
     limits.check(sum(isinstance(span, str) for span in spans), limits.MAX_PHRASES, "phrases to highlight")
     places = {field: _Places(getattr(record, field)) for field in FIELDS}
@@ -31,6 +31,7 @@ def highlights_in(spans: list[Any], record: Record) -> tuple[Highlight, ...]:
         limits.check(len(found), limits.MAX_HIGHLIGHTS, "highlights in a document")
     # Exports quote each highlight, so overlapping ones multiply the text.
     limits.check(sum(one.end - one.start for one in found), limits.MAX_RECORD_CHARS, "highlighted characters")
+    found = [replace(one, label=meant(one.label)) if one.label else one for one in found]
     implied = (UNNAMED, implied_label(record))
     return tuple(dict.fromkeys(replace(one, label=None) if one.label in implied else one for one in found))
 

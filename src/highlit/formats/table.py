@@ -29,6 +29,7 @@ class Options:
     format: str | None = None
     encoding: str | None = None
     task: Task | None = None
+    classes: frozenset[str] = frozenset()
     keep_rows: bool = False
 
 

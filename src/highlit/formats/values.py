@@ -13,6 +13,7 @@ from typing import Any
 
 from highlit.formats import limits
 
+_FLOATED = re.compile(r"(0|[1-9]\d*)\.0")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_LITERAL = 100_000  # Python's own parser needs hundreds of bytes for each character
 
@@ -63,6 +64,11 @@ def as_text(value: Any) -> str:
 def whole(value: Any) -> Any:
     """Spreadsheets and data frames keep whole numbers as floats."""
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value
+
+
+def unfloated(text: str) -> str:
+    """A data frame saves a column of whole numbers that has a gap as 11.0, 12.0."""
+    return text.removesuffix(".0") if _FLOATED.fullmatch(text) else text
 
 
 def is_blank(value: Any) -> bool:

@@ -51,6 +51,11 @@ class Setup:
         self.descriptions: dict[str, str] = {name: about for _, name, about in classes if about}
         self._keywords = db.all("SELECT reviewer, text, label FROM keywords WHERE NOT removed ORDER BY rowid")
 
+    @property
+    def spellings(self) -> set[str]:
+        """The classes' names, and their first ones, so that a file reads the same after a renaming."""
+        return {*self.classes, *self.names}
+
     def owner(self, reviewer: str | None) -> str:
         """Whose keywords a reviewer adds and sees, besides the shared ones, which have no owner."""
         return checks.name(reviewer, "reviewer") if self.settings.votes > 1 and reviewer is not None else ""
