@@ -127,4 +127,16 @@ def test_the_paragraph_gives_each_stage_its_own_number_of_votes(tmp_path):
         project.label("r1", "relevant", reviewer="ann")
         paragraph = report.methods(project)
     assert "Each record needed 2 independent votes" in paragraph
-    assert "Each report needed 1 vote." in paragraph
+    assert "Each report needed 1 vote; 1 reviewer voted." in paragraph
+
+
+def test_those_who_read_only_full_texts_are_not_said_to_have_screened(tmp_path):
+    with review(tmp_path) as project:
+        project.label("r1", "relevant", reviewer="ann")
+        project.start_full_text()
+        project.configure(votes=2)
+        for reviewer in ("bo", "cy"):
+            project.label("r1", "relevant", reviewer=reviewer)
+        paragraph = report.methods(project)
+    assert "One reviewer did the reading." in paragraph
+    assert "Each report needed 2 votes; 2 reviewers voted." in paragraph

@@ -284,3 +284,13 @@ def test_decisions_as_people_type_them_can_be_screened():
 def test_bad_input_is_refused_with_its_cause(records, options, message):
     with pytest.raises(InputError, match=message):
         simulate(records, **options)
+
+
+def test_setups_that_differ_only_in_how_many_are_highlighted_can_be_compared():
+    titles = [Setup(highlighted=count).title for count in (None, 0, 5)]
+    assert titles == ["default", "default, highlights on the first 0", "default, highlights on the first 5"]
+
+
+def test_true_is_no_number():
+    with pytest.raises(InputError, match="whole number"):
+        Protocol(budget=True)

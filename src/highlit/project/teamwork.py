@@ -1,6 +1,6 @@
 """Conflicts, agreement, and the second round on full texts."""
 
-from highlit.errors import InputError
+from highlit.errors import InputError, one_of
 from highlit.project import checks
 from highlit.project.answers import STAGES, Agreement, Document, Stage
 from highlit.project.base import Base
@@ -21,11 +21,10 @@ class Teamwork(Base):
             }
         return seen.documents(work for work in sorted(voters) if seen.viewer in {None, *voters[work]})
 
-    def voters(self) -> set[str]:
-        """The people who have a vote that stands, at either stage."""
-        return {
-            name for stage in STAGES for live in self._pile().all_live(stage) for name in voting.voters(live)
-        }
+    def voters(self, *, stage: Stage | None = None) -> set[str]:
+        """The people who have a vote that stands, at either stage unless one is named."""
+        stages = STAGES if stage is None else [one_of(STAGES, stage, "stage")]
+        return {name for at in stages for live in self._pile().all_live(at) for name in voting.voters(live)}
 
     def agreement(self, *, stage: Stage | None = None) -> Agreement | None:
         """Over the documents that have all their votes. None if there are none."""

@@ -64,7 +64,7 @@ def _imported(project: "Project") -> str:
 
 
 def _team(project: "Project", unit: str) -> str:
-    people, votes = len(project.voters()), project.votes["abstract"]
+    people, votes = len(project.voters(stage="abstract")), project.votes["abstract"]
     if votes > 1:
         return (
             f"Each {unit} needed {votes} independent votes, cast blind to each other, and disagreements "
@@ -105,13 +105,15 @@ def _model(project: "Project", job: str) -> str:
 
 
 def _full_text(project: "Project", counts: Flow) -> list[str]:
-    votes = project.votes["full_text"]
+    votes, people = project.votes["full_text"], project.voters(stage="full_text")
+    as_before = (votes, people) == (project.votes["abstract"], project.voters(stage="abstract"))
+    team = f"Each report needed {_count(votes, 'vote')}; {_count(len(people), 'reviewer')} voted."
     waiting = f", {counts.awaiting:,} still to be assessed" if counts.awaiting else ""
     return [
         f"We sought the full text of {_count(counts.sought, 'report')}: "
         f"{counts.not_retrieved:,} not retrieved{waiting}, "
         f"{counts.assessed - counts.included:,} excluded and {counts.included:,} included.",
-        f"Each report needed {_count(votes, 'vote')}." if votes != project.votes["abstract"] else "",
+        "" if as_before else team,
         _agreement(project, "full_text", "report"),
     ]
 
