@@ -5,7 +5,8 @@ import os
 import pickle
 import shutil
 import socket
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -105,6 +106,27 @@ def test_a_loaded_model_fetches_no_encoder(tmp_path, monkeypatch, edited):
     for path in "model", edited(PAPERS / "dual-gru.model", layout(vectors="encoder:someone/tiny")):
         with pytest.raises(InputError, match="needs the encoder 'someone/tiny'"):
             Classifier.load(path)
+
+
+@pytest.mark.parametrize("kind", ["", "encoder:"])
+@pytest.mark.parametrize("start", ["\\\\", "//", "\\/", "\\\\?\\UNC\\", "\\??\\UNC\\"])
+def test_a_network_share_that_a_model_names_is_not_looked_at(edited, monkeypatch, kind, start):
+    path = edited(PAPERS / "dual-gru.model", layout(vectors=f"{kind}{start}host.invalid\\share\\words"))
+
+    def watched(look):
+        return lambda own: pytest.fail("it looked") if "host.invalid" in str(own) else look(own)
+
+    for name in "is_file", "is_dir":
+        monkeypatch.setattr(Path, name, watched(getattr(Path, name)))
+    with pytest.raises(InputError, match="another machine"):
+        Classifier.load(path)
+
+
+def test_a_model_may_name_the_share_that_it_is_on():
+    on_share = SimpleNamespace(resolve=lambda: PureWindowsPath("//Lab/models/desk.model"))
+    storage.check_place(on_share, "\\\\lab\\models\\glove.txt")
+    with pytest.raises(InputError, match="another machine"):
+        storage.check_place(on_share, "\\\\lab\\other\\glove.txt")
 
 
 def test_code_that_a_model_names_is_not_run(edited, tmp_path):

@@ -192,7 +192,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             model.learner_ = model._recipe.restore(state)
             model.classes_, model.multilabel_ = class_array(settings["classes"]), settings["multilabel"]
             model.task_, model._seen = settings["task"], list(settings["seen"])
-            if (encoder := model.encoder_) is None or at_hand(encoder):
+            for place in (encoder := model.encoder_), state.get("layout", {}).get("vectors"):
+                storage.check_place(path, place or "")
+            if encoder is None or at_hand(encoder):
                 model._try_out()
             elif encoder not in (ENGLISH, MULTILINGUAL):
                 raise InputError(

@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ from highlit.learn.protocol import State
 
 FORMAT = 1
 MAX_BYTES = 4 * 2**30
+_NETWORK = re.compile(
+    r"[\\/]([\\/]|\?\?)"
+)  # \\host\share, and the \??\UNC\host\share that Windows also takes
 
 
 def write(path: Path, settings: dict[str, Any], state: State) -> None:
@@ -52,6 +56,17 @@ def read(path: Path) -> tuple[dict[str, Any], State]:
         if "checksum" in header and header.pop("checksum") != _checksum(header, arrays):
             raise ValueError("its content has changed since it was saved")
         return header["settings"], header["state"] | arrays
+
+
+def check_place(path: Path, place: str) -> None:
+    """Windows signs in to any host whose share is so much as looked at, so a model may name only its own."""
+    if _NETWORK.match(place):
+        share = PureWindowsPath(place).drive.lower()
+        if not share or share != path.resolve().drive.lower():
+            raise InputError(
+                f"{path} names {place!r}, which may be on another machine. "
+                "If you trust it, put the model on that share and load it from there."
+            )
 
 
 @contextmanager
