@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
-from highlit.errors import InputError, one_of
+from highlit.errors import InputError
+from highlit.formats import read
 from highlit.learn.protocol import Rows
 from highlit.records import SCREENING_CLASSES, Record, Task
 from highlit.text.corpus import Corpus
@@ -17,12 +18,9 @@ class Pile:
     """Without a `task`, it is screening if the labels are "relevant" and "irrelevant"."""
 
     def __init__(self, records: Iterable[Record], task: Task | None = None) -> None:
-        if task is not None:
-            one_of(get_args(Task), task, "task")
         self.records = [_with_rationales(record, number) for number, record in enumerate(records, 1)]
+        self.records = list(read(self.records, task=task))
         _check_labelled(self.records)
-        if task == "screen":
-            self.records = list(map(_screened, self.records))
         self.labels = [record.labels or () for record in self.records]
         self.sizes = Counter(label for own in self.labels for label in own)
         self.classes = tuple(sorted(self.sizes))
@@ -73,12 +71,3 @@ def _with_rationales(record: Record, number: int) -> Record:
         return replace(record, highlights=locate(record, spans))
     except (ValueError, RecursionError) as error:
         raise InputError(f"Record {record.id or number} has unusable highlights: {error}") from None
-
-
-def _screened(record: Record) -> Record:
-    from highlit.formats import screening_label
-
-    labels = record.labels or ()
-    if len(labels) != 1 or not (label := screening_label(labels[0])):
-        raise InputError(f"In screening each record is relevant or irrelevant, not {list(labels)}.")
-    return replace(record, labels=(label,))
