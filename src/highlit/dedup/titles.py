@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,10 +72,11 @@ class Title:
     text: str  # its words, with single spaces
     key: str  # the same without spaces, since hyphens come and go
 
-    @classmethod
-    def of(cls, raw: str) -> "Title":
+    @staticmethod
+    @lru_cache(maxsize=1 << 16)  # the copies of a work share one
+    def of(raw: str) -> "Title":
         kept = _bare_words(raw)
-        return cls(_POINTER.sub("", plain(raw[:LONGEST])), " ".join(kept), "".join(kept))
+        return Title(_POINTER.sub("", plain(raw[:LONGEST])), " ".join(kept), "".join(kept))
 
     @cached_property
     def asides(self) -> list[str]:
