@@ -249,7 +249,7 @@ def test_a_record_that_was_chosen_ahead_is_marked_by_the_newest_model(ready):
     me, following, server = ready
     project = server.parts.workspace.project("review")
     before = project.predict(following)[0].probabilities["relevant"]
-    me.decide("r")
+    me.decide("i")
     after = project.predict(following)[0].probabilities["relevant"]
     assert f"{before:.0%}" != f"{after:.0%}"
     expect(me.page.locator(".guess")).to_contain_text(f" {after:.0%} ")
@@ -264,12 +264,13 @@ def stop_the_clock(me):
     me.page.wait_for_timeout(READING_MS)
 
 
-def test_after_a_highlight_a_quick_model_chooses_again(ready):
+@pytest.mark.parametrize("keys", [("h", "Enter", "i"), ("r",)])
+def test_after_a_highlight_or_a_find_a_quick_model_chooses_again(ready, keys):
     me, _, server = ready
     sheets = me.page.request.get(f"{server.url}/api/projects/review/next?count=9").json()
     me.page.route("**/next?hints=*", lambda route: route.fulfill(json=sheets[-1:]))
     stop_the_clock(me)
-    for key in ("h", "Enter", "i"):
+    for key in keys:
         me.page.keyboard.press(key)
     expect(me.document).to_have_attribute("data-id", sheets[-1]["document"]["id"])
 

@@ -1,6 +1,6 @@
 // From one document to the next: store the decision, move on, go back, and notice changes made elsewhere.
 import { isOwner, pageUrl, pause } from "../api.js";
-import { named, noun } from "../classes.js";
+import { named, noun, screening } from "../classes.js";
 import { $, fill } from "../dom.js";
 import { addKeywords } from "../keywords.js";
 import { complain, failure, toast } from "../parts.js";
@@ -104,8 +104,9 @@ async function chosenAfter(storing, following) {
 async function decideAndMoveOn(decision, following) {
   const decided = { ...draft };
   const early = following && !$("connection").textContent;
-  // Highlights teach the model most, so they are worth a moment's wait.
-  const atOnce = early && !(decided.highlights.length && isQuick());
+  // Highlights and finds teach the model most, so they are worth a moment's wait.
+  const telling = decided.highlights.length || (screening && decision.labels?.includes("relevant"));
+  const atOnce = early && !(telling && isQuick());
   // On a small machine the server's work would hold up the frame, so that goes first.
   const storing = storeDecision(decided, decision, atOnce && pause(FRAME_MS));
   if (early) show(atOnce ? following : await chosenAfter(storing, following));
