@@ -19,6 +19,14 @@ def test_an_import_says_what_it_found(create, tmp_path):
     assert ids(project.next(3)) == ["3"]
 
 
+def test_a_file_s_classes_are_spelt_as_in_the_project(create, tmp_path):
+    file = tmp_path / "labels.csv"
+    file.write_text("text,label\nOne,US\nTwo,us\nThree,Billing\n")
+    project = create(task="classify", labels=["US", "us", "billing"])
+    project.add(file)
+    assert [row["label"] for row in exported(project)] == ["US", "us", "billing"]
+
+
 def test_the_same_records_twice_add_nothing(review):
     before = contents(review)
     assert review.add(records(40)).repeated and contents(review) == before

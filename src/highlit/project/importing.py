@@ -54,7 +54,7 @@ class Importing(Encoding):
         """
         from highlit.formats import read
 
-        records = read(source).for_task(self.task)
+        records = read(source).for_task(self.task, self._setup().spellings)
         try:
             with self._db.roomy(), self._db.writing(), _no_collection():
                 summary = self._import(records, name, deduplicate, progress)
