@@ -45,7 +45,6 @@ REFUSALS = {
     "simulate messages.csv": "label",
     "simulate messages-labelled.jsonl --plot curves.doc": "curves.doc",
     "serve missing.csv --no-browser": "missing.csv",
-    "demo --files .": "exists",
     "nope": "nope",
 }
 
@@ -62,6 +61,13 @@ def test_bad_input_gets_one_line_and_changes_nothing(review, line, cause):
     before = snapshot()
     assert cause in review.refuses(line)
     assert snapshot() == before
+
+
+def test_the_demo_s_files_may_be_written_again_but_never_over_a_user_s(highlit):
+    highlit("demo --files .")
+    Path("criteria.txt").write_text("My own")
+    assert "criteria.txt exists" in highlit.refuses("demo --files .")
+    assert Path("criteria.txt").read_text() == "My own"
 
 
 def test_a_failed_change_of_classes_keeps_none_of_it(highlit):

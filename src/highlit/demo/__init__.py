@@ -5,11 +5,13 @@ abstract describes a real study.
 """
 
 import csv
+import io
 import json
 from dataclasses import replace
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from highlit.errors import InputError
@@ -65,25 +67,31 @@ def create(path: str | PathLike[str], task: Task = "screen") -> "Project":
 
 def write(folder: str | PathLike[str]) -> list[Path]:
     """Write each corpus twice, undecided to import and labelled to simulate on, and the criteria."""
+    contents = {Path(folder, name): content for name, content in _files().items()}
+    for path, content in contents.items():
+        if path.exists() and not (path.is_file() and path.read_bytes() == content):
+            raise InputError(f"{path} exists already. Choose another folder.")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for path, content in contents.items():
+        path.write_bytes(content)
+    return list(contents)
+
+
+def _files() -> dict[str, bytes]:
     from highlit import formats
 
     corpora = {
-        Path(folder, "abstracts.ris"): _undecided(abstracts()),
-        Path(folder, "abstracts-labelled.jsonl"): abstracts(),
-        Path(folder, "messages-labelled.jsonl"): messages(),
+        "abstracts.ris": _undecided(abstracts()),
+        "abstracts-labelled.jsonl": abstracts(),
+        "messages-labelled.jsonl": messages(),
     }
-    table, criteria = Path(folder, "messages.csv"), Path(folder, "criteria.txt")
-    paths = [*corpora, table, criteria]
-    for path in paths:
-        if path.exists():
-            raise InputError(f"{path} exists already. Choose another folder.")
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    for path, records in corpora.items():
-        formats.write(map(Result, records), path)
-    with table.open("w", encoding="utf-8-sig", newline="") as file:  # as a user's file, not as an export
-        csv.writer(file).writerows([("id", "text"), *((record.id, record.text) for record in messages())])
-    criteria.write_text(CRITERIA, encoding="utf-8")
-    return paths
+    with TemporaryDirectory() as folder:
+        for name, records in corpora.items():
+            formats.write(map(Result, records), Path(folder, name))
+        written = {name: Path(folder, name).read_bytes() for name in corpora}
+    table = io.StringIO()  # as a user's file, not as an export
+    csv.writer(table).writerows([("id", "text"), *((record.id, record.text) for record in messages())])
+    return written | {"messages.csv": table.getvalue().encode("utf-8-sig"), "criteria.txt": CRITERIA.encode()}
 
 
 def _load(name: str) -> list[Record]:
