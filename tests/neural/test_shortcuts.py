@@ -124,3 +124,12 @@ def test_the_two_forms_of_gamma_differ_by_the_biases():
     best = Pass(net, batch(0), dense=False).winners(batch(0).marks)
     slopes = leaky_relu(best.scores, 0.2) / best.scores
     torch.testing.assert_close(net.logits(best.features) - best.path_votes(), net.output(slopes * net.bias))
+
+
+def test_the_released_cell_stays_finite_on_a_long_text_with_its_update_gate_shut():
+    noise = Noise(0)
+    net = ReleasedGRU(Embedder(WIDTH, noise), CLASSES, noise, GRUTerms())
+    inputs = torch.ones(600, 1, len(net.bias))
+    inputs[..., : len(net.bias) // 3] = -4
+    kept_by_dropout = torch.full((1, len(net.bias) // 3), 1 / 0.7)
+    assert net.cells(inputs, kept_by_dropout).state.isfinite().all()

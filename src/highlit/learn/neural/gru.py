@@ -19,6 +19,7 @@ UNITS, ATTENTION = 100, 50
 DROPOUT = 0.3
 DECAY = 1e-4
 RELEASED_SLOPE = 0.01
+RELEASED_BOUND = 1e4  # dropout scales the carried state up at every word, and long texts would overflow
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ class ReleasedGRU(AttentionGRU):
         to_gates, to_candidate = torch.split(self.recurrent.T, 2 * UNITS, dim=1)
         state, steps = torch.zeros_like(keep), []
         for gate_input, own_input in zip(*torch.split(inputs + self.bias, 2 * UNITS, dim=2), strict=True):
-            state = state * keep
+            state = (state * keep).clamp(-RELEASED_BOUND, RELEASED_BOUND)
             update, reset = gate_input.addmm(state, to_gates).sigmoid().chunk(2, dim=1)
             recalled = (reset * state) @ to_candidate
             candidate = leaky_relu(own_input + recalled, RELEASED_SLOPE)
