@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from highlit import Highlight, InputError, Record
-from highlit.text import cache, ngrams, tfidf
+from highlit.text import cache, ngrams
 from highlit.text.bm25 import bm25
 from highlit.text.choice import is_english
 from highlit.text.corpus import Corpus
+from highlit.text.features import features_of
 from highlit.text.sentences import LONGEST, passages, sentences
 from highlit.text.spans import locate
 from highlit.text.tokens import WORD, words
@@ -79,7 +80,7 @@ PETS = [
 
 
 def test_tfidf_agrees_with_scikit_learn():
-    features = tfidf.of(Corpus([Record(text=text) for text in PETS]))
+    features = features_of(Corpus([Record(text=text) for text in PETS]))
     theirs = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit_transform(PETS)
     for ours in features.rows, features.tfidf(PETS):
         np.testing.assert_allclose((ours @ ours.T).toarray(), (theirs @ theirs.T).toarray(), atol=1e-6)
@@ -94,12 +95,12 @@ def test_bm25_follows_its_formula():
 
 def test_features_come_back_from_disk_and_heal(monkeypatch, tmp_path):
     monkeypatch.setenv("HIGHLIT_CACHE", str(tmp_path))
-    monkeypatch.setattr(tfidf, "LARGE", 2)
+    monkeypatch.setattr("highlit.text.features.LARGE", 2)
     records = [Record(text=text) for text in PETS]
-    first = tfidf.of(Corpus(records, "key")).rows
-    assert (tfidf.of(Corpus([Record()] * len(records), "key")).rows != first).nnz == 0
+    first = features_of(Corpus(records, "key")).rows
+    assert (features_of(Corpus([Record()] * len(records), "key")).rows != first).nnz == 0
     next(cache.folder().rglob("data.npy")).write_bytes(b"damaged")
-    assert (tfidf.of(Corpus(records, "key")).rows != first).nnz == 0
+    assert (features_of(Corpus(records, "key")).rows != first).nnz == 0
 
 
 @pytest.mark.parametrize(
@@ -114,3 +115,14 @@ def test_features_come_back_from_disk_and_heal(monkeypatch, tmp_path):
 )
 def test_language(text, english):
     assert is_english([Record(text=text)] * 30) is english
+
+
+def test_features_built_in_blocks_are_those_of_the_whole(monkeypatch):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(list("abcdefghij"), rng.integers(6))) for _ in range(53)]
+    monkeypatch.setattr("highlit.text.features._CHUNK", 3)
+    monkeypatch.setattr("highlit.text.features._BLOCK", 20)
+    found = features_of(Corpus([Record(text=text) for text in texts]))
+    rows = found.tfidf(texts).toarray()
+    np.testing.assert_allclose(found.rows.toarray(), rows, rtol=1e-6)
+    np.testing.assert_allclose(found.words.toarray(), rows[:, :11], rtol=1e-6)

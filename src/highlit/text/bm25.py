@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
-from highlit.text import ngrams, tfidf
+from highlit.text import ngrams
 from highlit.text.corpus import Corpus
+from highlit.text.features import Features, features_of
 from highlit.text.tokens import stop_words
 
 
 def bm25(corpus: Corpus, query: str, k1: float = 1.5, b: float = 0.75) -> NDArray[np.float64]:
     """Each record's score on title and text, without stop words."""
-    features = tfidf.of(corpus)
+    features = features_of(corpus)
     stops = _words(features, " ".join(stop_words()))
     terms = np.setdiff1d(_words(features, query), stops)
     lengths = corpus.feature("lengths", lambda: _lengths(features, stops))
@@ -23,13 +24,13 @@ def bm25(corpus: Corpus, query: str, k1: float = 1.5, b: float = 0.75) -> NDArra
     return np.asarray(counts.tocsr() @ rarity)
 
 
-def _words(features: tfidf.Features, text: str) -> NDArray[Any]:
+def _words(features: Features, text: str) -> NDArray[Any]:
     columns = ngrams.counts([text]).indices
     places = features.tfidf.places(columns[columns < ngrams.WORD_COLUMNS])
     return places[places >= 0]
 
 
-def _counts(features: tfidf.Features, words: NDArray[Any]) -> coo_array:
+def _counts(features: Features, words: NDArray[Any]) -> coo_array:
     """How often each word is in each record, worked back from its weight."""
     counts = features.words[:, words].tocoo()
     counts.data = np.rint(
@@ -38,7 +39,7 @@ def _counts(features: tfidf.Features, words: NDArray[Any]) -> coo_array:
     return counts
 
 
-def _lengths(features: tfidf.Features, stops: NDArray[Any]) -> NDArray[Any]:
+def _lengths(features: Features, stops: NDArray[Any]) -> NDArray[Any]:
     words = np.setdiff1d(np.arange(features.words.shape[1]), stops)
     parts = np.array_split(words, 1 + features.words.nnz // 10_000_000)
     return np.asarray(sum(_counts(features, part).sum(axis=1) for part in parts))

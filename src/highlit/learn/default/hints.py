@@ -13,8 +13,8 @@ from highlit.learn.protocol import Example, Lesson, Mask, Rows
 from highlit.records import FIELDS, Highlight, Record
 from highlit.text import ngrams
 from highlit.text.corpus import Corpus
+from highlit.text.features import Features
 from highlit.text.sentences import sentences
-from highlit.text.tfidf import Features
 from highlit.text.tokens import WORD
 
 KEYWORD_WEIGHT = 2.0  # in highlights

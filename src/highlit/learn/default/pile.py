@@ -9,10 +9,10 @@ import numpy as np
 from highlit.learn.protocol import Floats, Rows
 from highlit.learn.ranking import best
 from highlit.records import Record
-from highlit.text import tfidf
 from highlit.text.corpus import Corpus
 from highlit.text.deep import DeepVectors, record_vector
 from highlit.text.embedding import embed, of_rows, unit
+from highlit.text.features import features_of
 
 DEEP = np.float32(0.35)  # the length of a record's vector, beside n-grams of length one
 SAMPLE = 1000
@@ -23,7 +23,7 @@ SHORTLIST, SHORTLIST_EACH = 1000, 25  # records, and how many more for each one 
 
 class Pile:
     def __init__(self, corpus: Corpus, deep: DeepVectors | None) -> None:
-        self.corpus, self.deep, self.features = corpus, deep, tfidf.of(corpus)
+        self.corpus, self.deep, self.features = corpus, deep, features_of(corpus)
         self.encoder = deep.model if deep else None
         self.centre: Floats = np.zeros(0, np.float32)
         if deep:

@@ -13,9 +13,10 @@ from highlit.learn.default.teaching import NGRAMS, Teaching
 from highlit.learn.protocol import Floats, Lesson, Rows, State
 from highlit.learn.ranking import best
 from highlit.records import Evidence, Record
-from highlit.text import ngrams, tfidf
+from highlit.text import ngrams
 from highlit.text.corpus import Corpus
 from highlit.text.embedding import embed, unit
+from highlit.text.features import features_of
 from highlit.text.sentences import passages
 from highlit.text.tfidf import Tfidf
 from highlit.text.tokens import is_telling, words_of
@@ -125,7 +126,7 @@ class Sorter:
 
     def _points(self, corpus: Corpus, rows: Rows) -> Points:
         if corpus is self.corpus:
-            sparse = tfidf.of(corpus).rows[rows]
+            sparse = features_of(corpus).rows[rows]
         else:
             sparse = self.tfidf([ngrams.full_text(corpus.records[row]) for row in rows])
         return Points(NGRAMS * sparse[:, self.used], self.space.documents(self.space.passages(corpus, rows)))

@@ -13,9 +13,9 @@ from highlit.learn.default.linear import Linear, Points
 from highlit.learn.default.ridge import narrowed
 from highlit.learn.default.space import Pool, Space
 from highlit.learn.protocol import Floats, Lesson, Rows
-from highlit.text import tfidf
 from highlit.text.corpus import Corpus
 from highlit.text.embedding import unit
+from highlit.text.features import features_of
 
 NGRAMS = np.float32(0.85)  # the length of a document's n-gram features, beside a vector of length one
 NAMES, NAMES_DOUBT = 0.3, 0.3
@@ -36,7 +36,7 @@ class _Hint(NamedTuple):
 class Teaching:
     def __init__(self, corpus: Corpus, lesson: Lesson, seed: int) -> None:
         self.corpus, self.lesson = corpus, lesson
-        pool, features = Pool.of(corpus, seed), tfidf.of(corpus)
+        pool, features = Pool.of(corpus, seed), features_of(corpus)
         self.tfidf = features.tfidf
         self.names, self.phrases = directions.names(lesson), hints.phrases(corpus, lesson)
         self.struck = [word.lower() for word in hints.struck_out(lesson)]
