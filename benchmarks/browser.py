@@ -26,13 +26,14 @@ STOPWATCH = """() => {
   new PerformanceObserver((list) => shown(list.getEntries()[0].renderTime)).observe({ type: "element" });
   addEventListener("keydown", ({ timeStamp }) => {
     const before = sheet.dataset.id;
+    let placed;
+    // The text may be drawn again, with newer marks, before its first frame.
     window.lap = new Promise((resolve) => new MutationObserver((_, observer) => {
       if (sheet.dataset.id === before) return;
-      observer.disconnect();
-      const placed = performance.now();
+      placed ??= performance.now();
       for (const text of sheet.children) text.setAttribute("elementtiming", "next");
-      shown = (time) => resolve([placed - timeStamp, time - timeStamp]);
-    }).observe(sheet, { attributes: true }));
+      shown = (time) => (observer.disconnect(), resolve([placed - timeStamp, time - timeStamp]));
+    }).observe(sheet, { attributes: true, childList: true }));
   }, true);
 }"""
 

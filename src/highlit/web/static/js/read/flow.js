@@ -16,7 +16,7 @@ import { refreshProgress } from "./side.js";
 // Nobody reads a document this fast, so a key that comes sooner was meant for the one before.
 const BOUNCE_MS = 250;
 const CONFLICT = 409;
-const [FRAME_MS, PATIENCE_MS, SLOW_MS] = [17, 50, 200];
+const [FRAME_MS, PATIENCE_MS, SLOW_MS] = [17, 30, 200];
 let [started, replacedAt] = [false, -BOUNCE_MS];
 let asked = new URLSearchParams(location.search).get("id");
 
