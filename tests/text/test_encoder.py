@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import tiny_encoder
@@ -43,6 +45,29 @@ def test_a_damaged_cache_heals(model):
     next(cache.folder().glob("vectors-*")).write_bytes(b"damaged" * 1000)
     assert np.array_equal(encoder.encode(model, TEXTS), before)
     assert len(encoder.vector_cache(model).get(TEXTS)) == len(TEXTS)
+
+
+def test_an_interrupted_download_is_taken_up_again(model, tmp_path, monkeypatch):
+    home = tmp_path / "hub" / "models--somebody--tiny"
+    snapshot, asked = home / "snapshots" / ("0" * 40), []
+
+    def download(name, **options):
+        asked.append(name)
+        shutil.copytree(model, snapshot, dirs_exist_ok=True)
+        (home / "refs").mkdir(exist_ok=True)
+        (home / "refs" / "main").write_text(snapshot.name)
+        if len(asked) == 1:
+            (snapshot / "model.safetensors").unlink()
+            raise ConnectionError("the line dropped")
+        return str(snapshot)
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    with pytest.raises(InputError, match="the line dropped"):
+        encoder.encode("somebody/tiny", TEXTS)
+    assert encoder.at_hand("somebody/tiny") is None
+    assert np.array_equal(encoder.encode("somebody/tiny", TEXTS), encoder.encode(model, TEXTS))
+    assert (encoder.at_hand("somebody/tiny"), len(asked)) == (snapshot, 2)
 
 
 def test_attach_needs_every_vector(model):
