@@ -21,6 +21,7 @@ from highlit.errors import InputError, whole
 from highlit.learn import methods, query
 from highlit.learn.loop import Loop, decide
 from highlit.learn.protocol import Floats, Learner, Lesson, Rows, State, Topical, Wordy
+from highlit.learn.ranking import likely
 from highlit.records import Evidence, Record, Task
 from highlit.text.choice import ENGLISH, MULTILINGUAL
 from highlit.text.corpus import Corpus
@@ -122,7 +123,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """A label for each text or, where texts may have several, a row of 0 and 1 under `classes_`."""
         probabilities = self.predict_proba(texts)
         if self.multilabel_:
-            return (probabilities >= 0.5).astype(int)
+            return likely(probabilities).astype(int)
         return np.asarray(self.classes_[probabilities.argmax(axis=1)])
 
     def predict_labels(self, probabilities: ArrayLike) -> list[tuple[str, ...]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from highlit.learn import methods, query
 from highlit.learn.protocol import Floats, Learner, Lesson, Rows, Topical, Wordy
+from highlit.learn.ranking import likely
 from highlit.learn.topics import topics
 from highlit.records import Evidence
 from highlit.text.corpus import Corpus
@@ -113,5 +114,5 @@ class Loop:
 def decide(probabilities: Floats, classes: Sequence[str], multilabel: bool) -> list[tuple[str, ...]]:
     """The predicted labels of each document."""
     if multilabel or not len(classes):
-        return [tuple(classes[i] for i in np.flatnonzero(row >= 0.5).tolist()) for row in probabilities]
+        return [tuple(classes[i] for i in np.flatnonzero(row).tolist()) for row in likely(probabilities)]
     return [(classes[i],) for i in probabilities.argmax(axis=1)]

@@ -129,7 +129,7 @@ def _scores(score: Callable[[Floats], Floats], learner: Learner, corpus: Corpus,
 def _matches(corpus: Corpus, question: str) -> Floats:
     from highlit.text.bm25 import bm25
 
-    return corpus.feature(("bm25", question), lambda: bm25(corpus, question))
+    return bm25(corpus, question)
 
 
 def _density(corpus: Corpus) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from highlit.learn.protocol import Floats, Rows
+from highlit.learn.protocol import Floats, Mask, Rows
 from highlit.text.corpus import Corpus
 
 
@@ -13,6 +13,11 @@ def best(scores: Floats, count: int, ties: Floats | None = None) -> Rows:
         return np.zeros(0, int)
     top = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return top[np.lexsort((top if ties is None else ties[top], -scores[top]))[:count]]
+
+
+def likely(probabilities: Floats) -> Mask:
+    """The classes that are predicted where a document may have several."""
+    return probabilities >= 0.5
 
 
 def shuffled(corpus: Corpus, seed: int) -> Floats:

@@ -103,7 +103,7 @@ class Screener:
         if self.wandering:
             scores = np.zeros(len(candidates))
         elif self.query:
-            matches = corpus.feature(("bm25", self.query), lambda: bm25(corpus, self.query))
+            matches = bm25(corpus, self.query)
             scores = _standard(matches[candidates]) + _standard(self.scores(corpus, candidates))
         else:
             if self.pile and self.pile.corpus is corpus:

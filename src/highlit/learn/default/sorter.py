@@ -11,7 +11,7 @@ from highlit.learn.default.linear import Linear, Points
 from highlit.learn.default.space import Space, working_set
 from highlit.learn.default.teaching import NGRAMS, Teaching
 from highlit.learn.protocol import Floats, Lesson, Rows, State
-from highlit.learn.ranking import best
+from highlit.learn.ranking import best, likely
 from highlit.records import Evidence, Record
 from highlit.text import ngrams
 from highlit.text.corpus import Corpus
@@ -89,7 +89,7 @@ class Sorter:
         record, chances = corpus.records[row], self.predict_proba(corpus, np.array([row]))[0]
         if not len(chances):
             return []
-        predicted = np.union1d(np.flatnonzero(chances >= 0.5), [chances.argmax()])
+        predicted = np.union1d(np.flatnonzero(likely(chances)), [chances.argmax()])
         explain = self._sentences if len(passages(record)) > MOST_SENTENCES else self._words
         found = [
             evidence

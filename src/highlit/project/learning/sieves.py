@@ -3,6 +3,7 @@
 import numpy as np
 
 from highlit.learn.protocol import Floats, Rows
+from highlit.learn.ranking import likely
 from highlit.project.learning import arrays
 from highlit.project.rules.voting import UNDECIDED
 from highlit.project.stored import index
@@ -55,6 +56,6 @@ def predicted_so(found: Rows, setup: Setup, probabilities: Floats, label: str | 
     column = None if shown is None else setup.classes.index(setup.known(shown))
     scores = own.max(axis=1, initial=0) if column is None else own[:, column]
     if label is not None:
-        predicted = scores >= 0.5 if setup.settings.multilabel else own.argmax(axis=1) == column
+        predicted = likely(scores) if setup.settings.multilabel else own.argmax(axis=1) == column
         found, scores = found[predicted], scores[predicted]
     return found[np.argsort(-scores, kind="stable")] if ranked else found
