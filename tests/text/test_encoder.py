@@ -1,4 +1,6 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -47,27 +49,35 @@ def test_a_damaged_cache_heals(model):
     assert len(encoder.vector_cache(model).get(TEXTS)) == len(TEXTS)
 
 
-def test_an_interrupted_download_is_taken_up_again(model, tmp_path, monkeypatch):
-    home = tmp_path / "hub" / "models--somebody--tiny"
-    snapshot, asked = home / "snapshots" / ("0" * 40), []
+@pytest.mark.parametrize("lost", [*encoder.SETTINGS, encoder.POOLING, encoder.WEIGHTS])
+def test_an_interrupted_download_is_taken_up_again(model, tmp_path, monkeypatch, lost):
+    name, home = f"somebody/{tmp_path.name}", tmp_path / "hub" / f"models--somebody--{tmp_path.name}"
+    snapshot, faults = home / "snapshots" / ("0" * 40), [ConnectionError("the line dropped")]
+    for folder in snapshot / "1_Pooling", home / "refs", Path(model, "1_Pooling"):
+        folder.mkdir(parents=True)
+    (home / "refs" / "main").write_text(snapshot.name)
+    Path(model, encoder.POOLING).write_text('{"pooling_mode_cls_token": true}')
 
-    def download(name, **options):
-        asked.append(name)
-        shutil.copytree(model, snapshot, dirs_exist_ok=True)
-        (home / "refs").mkdir(exist_ok=True)
-        (home / "refs" / "main").write_text(snapshot.name)
-        if len(asked) == 1:
-            (snapshot / "model.safetensors").unlink()
-            raise ConnectionError("the line dropped")
+    def download(name, allow_patterns):
+        for file in allow_patterns:
+            if file != lost or not faults:
+                shutil.copy(Path(model, file), snapshot / file)
+        if faults and lost in allow_patterns:
+            raise faults.pop()
         return str(snapshot)
 
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     with pytest.raises(InputError, match="the line dropped"):
-        encoder.encode("somebody/tiny", TEXTS)
-    assert encoder.at_hand("somebody/tiny") is None
-    assert np.array_equal(encoder.encode("somebody/tiny", TEXTS), encoder.encode(model, TEXTS))
-    assert (encoder.at_hand("somebody/tiny"), len(asked)) == (snapshot, 2)
+        encoder.encode(name, TEXTS)
+    assert encoder.at_hand(name) is None
+    assert np.array_equal(encoder.encode(name, TEXTS), encoder.encode(model, TEXTS))
+    assert encoder.at_hand(name) == snapshot
+
+
+def test_a_slow_feature_holds_up_no_other():
+    corpus, thread = Corpus([]), ThreadPoolExecutor(1)
+    assert corpus.feature("slow", lambda: thread.submit(corpus.feature, "quick", lambda: 7).result(20)) == 7
 
 
 def test_attach_needs_every_vector(model):

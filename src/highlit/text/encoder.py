@@ -16,7 +16,7 @@ from highlit.errors import InputError
 from highlit.text import backends
 from highlit.text.vector_cache import VectorCache
 
-FILES = ["config.json", "tokenizer.json", "model.safetensors", "1_Pooling/config.json"]
+SETTINGS, POOLING, WEIGHTS = ("config.json", "tokenizer.json"), "1_Pooling/config.json", "model.safetensors"
 _LOADING = Lock()
 
 
@@ -43,7 +43,7 @@ def compute(model: str, texts: Sequence[str]) -> NDArray[np.float16]:
 
 
 def vector_cache(model: str) -> VectorCache:
-    weights = Path(model) / "model.safetensors"
+    weights = Path(model) / WEIGHTS
     # A folder's model can be trained again under the same name.
     return VectorCache(f"{weights.resolve()} {weights.stat().st_mtime_ns}" if weights.is_file() else model)
 
@@ -56,7 +56,7 @@ class _Encoder:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(510)
         self.network, self.batch_tokens = backends.load(folder)
-        pooling = folder / "1_Pooling" / "config.json"
+        pooling = folder / POOLING
         self.first_token = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
         # The E5 family was trained with this prefix on every text that is used as a feature.
         self.prefix = "query: " if re.search(r"\be5\b", Path(name).name.lower()) else ""
@@ -96,7 +96,11 @@ def _load(model: str) -> _Encoder:
 def _folder(model: str) -> Path:
     from huggingface_hub import snapshot_download
 
-    return at_hand(model) or Path(snapshot_download(model, allow_patterns=FILES))
+    if folder := at_hand(model):
+        return folder
+    # The weights come last, so that having them shows that no optional file is still to come.
+    snapshot_download(model, allow_patterns=[*SETTINGS, POOLING])
+    return Path(snapshot_download(model, allow_patterns=[*SETTINGS, POOLING, WEIGHTS]))
 
 
 def at_hand(model: str) -> Path | None:
@@ -107,7 +111,7 @@ def at_hand(model: str) -> Path | None:
     from huggingface_hub.errors import HFValidationError
 
     try:
-        found = [try_to_load_from_cache(model, name) for name in FILES[:3]]
+        found = [try_to_load_from_cache(model, name) for name in (*SETTINGS, WEIGHTS)]
     except HFValidationError:
         raise InputError(f"The encoder {model!r} is neither a folder nor a name on Hugging Face.") from None
     return Path(str(found[0])).parent if all(isinstance(path, str) for path in found) else None
