@@ -240,7 +240,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         setting = "none" if self.encoder is None else str(self.encoder)
         loop = Loop(Corpus(texts, setting=setting), method, query, self._seed(), options)
         try:
-            if method == "default":
+            if methods.METHODS[method].deep:
                 loop.corpus.prepare(setting)
         except InputError as error:
             if setting != "auto":

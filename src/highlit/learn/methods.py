@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Method:
-    """`path` is "module:Class". The app trains `slow` ones in a thread; `stochastic` ones can be sampled."""
+    """`path` is "module:Class". The app trains `slow` ones in a thread; `stochastic` ones can be sampled.
+
+    A `deep` one reads the encoder's vectors of sentences, so the corpus is worth preparing for it.
+    """
 
     path: str
     summary: str
@@ -22,6 +25,7 @@ class Method:
     stochastic: bool = False
     extra: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    deep: bool = False
 
 
 def _network(path: str, summary: str, *, stochastic: bool = False, **options: Any) -> Method:
@@ -80,7 +84,9 @@ PAPER_METHODS: dict[str, Method] = {
 }
 METHODS: dict[str, Method] = {
     "default": Method(
-        "highlit.learn.default:DefaultLearner", "Words, word pairs and a sentence encoder; learns at once."
+        "highlit.learn.default:DefaultLearner",
+        "Words, word pairs and a sentence encoder; learns at once.",
+        deep=True,
     ),
     **PAPER_METHODS,
 }

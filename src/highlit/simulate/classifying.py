@@ -7,6 +7,7 @@ import numpy as np
 from highlit.errors import one_of
 from highlit.learn import accuracy
 from highlit.learn.loop import Loop, decide
+from highlit.learn.methods import METHODS
 from highlit.learn.protocol import Floats, Rows
 from highlit.simulate.job import Job, Run, Scores, Split
 from highlit.simulate.pile import Pile
@@ -20,7 +21,7 @@ def classify(job: Job, split: Split, watch: Watch | None) -> Run:
     pile, protocol = job.pile, job.protocol
     positive = _positive(pile, protocol.positive)
     reader, test = Reader(job, split), pile.corpus("test", split.test, protocol.encoder)
-    if job.setup.method == "default":
+    if METHODS[job.setup.method].deep:
         test.prepare(reader.loop.corpus.encoder or "none")
     truth = [pile.labels[row] for row in split.test]
     budget = min(protocol.budget or max(100, 5 * len(pile.classes)), len(split.pool))

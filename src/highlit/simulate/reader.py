@@ -6,6 +6,7 @@ import numpy as np
 
 from highlit.learn.loop import Loop
 from highlit.learn.lots import draw_lots
+from highlit.learn.methods import METHODS
 from highlit.learn.protocol import Example, Lesson, Rows
 from highlit.records import Highlight, Record
 from highlit.simulate.expert import Expert
@@ -22,7 +23,7 @@ class Reader:
         self.expert = Expert(self.records) if setup.highlights == "expert" else None
         corpus = pile.corpus("pool", split.pool, protocol.encoder)
         self.loop = Loop(corpus, setup.method, setup.query, job.seed, setup.options)
-        if setup.method == "default":  # no other method reads the encoder's vectors of sentences
+        if METHODS[setup.method].deep:
             corpus.prepare(protocol.encoder)
         self.lesson = Lesson(
             pile.task,

@@ -1,7 +1,7 @@
 """A pile of documents and the features computed from it."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from threading import RLock
+from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from highlit.records import Progress, Record
@@ -27,7 +27,7 @@ class Corpus:
         self.setting = setting
         self.deep: DeepVectors | None = None
         self._features: dict[Hashable, Any] = {}
-        self._computing = RLock()
+        self._computing: dict[Hashable, Lock] = {}
 
     def __len__(self) -> int:
         return len(self.records)
@@ -41,8 +41,9 @@ class Corpus:
         return (self.records[start : start + size] for start in range(0, len(self), size))
 
     def feature(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """Each has its own lock, so that training in the background never holds up the app."""
         if name not in self._features:
-            with self._computing:
+            with self._computing.setdefault(name, Lock()):
                 if name not in self._features:
                     self._features[name] = compute()
         return cast(T, self._features[name])

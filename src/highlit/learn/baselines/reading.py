@@ -1,11 +1,11 @@
 """Documents as the papers' methods see them: lower-cased words, in order or as counts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,6 @@ from highlit.text.tokens import WORD, Word, stop_words, words_of
 MAX_WORDS = 5000
 """A document is read up to this many words, which bounds the memory of a training step."""
 
-T = TypeVar("T")
 Marks = NDArray[np.bool_]
 
 
@@ -72,7 +71,7 @@ class Reader:
     struck: tuple[str, ...] = ()
 
     def read(self, corpus: Corpus) -> Texts:
-        return slow_feature(corpus, self, lambda: self._read(corpus.records))
+        return corpus.feature(self, lambda: self._read(corpus.records))
 
     def tokens(self, record: Record) -> list[Word]:
         """The words that `read` finds in this record, with their offsets."""
@@ -109,14 +108,6 @@ class Reader:
         if self.screening:
             kept &= np.fromiter(map(is_content, words), bool)
         return list(kept.tolist())
-
-
-def slow_feature(corpus: Corpus, name: Hashable, compute: Callable[[], T]) -> T:
-    """As `Corpus.feature`, outside its lock, so that training in the background never holds up the app."""
-    slot: list[T] = corpus.feature(name, list)
-    if not slot:
-        slot.append(compute())
-    return slot[0]
 
 
 def is_content(word: str) -> bool:

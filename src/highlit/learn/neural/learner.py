@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from highlit.errors import InputError
 from highlit.learn.baselines.base import PaperLearner
-from highlit.learn.baselines.reading import slow_feature
 from highlit.learn.baselines.taught import Taught
 from highlit.learn.neural.allowance import Allowance
 from highlit.learn.neural.batch import Batch, Shelf
@@ -132,7 +131,7 @@ class WordLearner(TorchLearner[WordT]):
 
     def _vectors(self, corpus: Corpus, source: str) -> Floats:
         words, name = self.reader.read(corpus).vocabulary, ("word-vectors", self.reader, source)
-        return slow_feature(corpus, name, lambda: load_vectors(words, source))
+        return corpus.feature(name, lambda: load_vectors(words, source))
 
     def shelf(self, corpus: Corpus) -> Shelf:
         vectors = self._vectors(corpus, source := self.layout["vectors"])
