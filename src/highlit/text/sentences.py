@@ -10,8 +10,11 @@ from highlit.text.tokens import Span
 WHOLE = 280  # a text this short is understood better in one piece
 SHORTEST, LONGEST = 25, 500
 
+# It starts with one set of characters, which lets the search skip ahead several times as fast.
 _END = re.compile(
-    r"(?<!\bvs)(?<!\bal)(?<!\b[A-Za-z])(?<!\b[MD]r)[.!?؟।]++[\"'”’)\]]*+\s+|[。！？]++\s*|\n\s*\n\s*"
+    r"[.!?؟।。！？\n](?:"
+    r"(?<=[.!?؟।])(?<!\bvs.)(?<!\bal.)(?<!\b[A-Za-z].)(?<!\b[MD]r.)[.!?؟।]*+[\"'”’)\]]*+\s+"
+    r"|(?<=[。！？])[。！？]*+\s*|(?<=\n)\s*\n\s*)"
 )
 _PIECE = re.compile(rf"\S.{{0,{LONGEST}}}(?<=\S)(?!\S)|\S{{1,{LONGEST}}}", re.DOTALL)
 
