@@ -66,6 +66,22 @@ def test_models_saved_by_a_release_predict_as_they_did(name, chances):
     assert model.predict_proba(["cheese", "football match"])[:, 1] == pytest.approx(chances, abs=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("format", "chances"), [(1, [0.1294, 0.3377, 0.2244]), (2, [0.1819, 0.3388, 0.3554])]
+)
+def test_so_do_screening_models_with_an_encoder_even_if_saved_again(format, chances, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tiny_encoder.write(tmp_path / "tiny")
+    texts = [
+        "cheese",
+        {"title": "golf", "text": "a football match"},
+        "All about tennis, for the whole week. " * 9,
+    ]
+    Classifier.load(path := MODELS / f"screen-encoder-{format}.model").save("again")
+    for model in map(Classifier.load, [path, "again"]):
+        assert model.predict_proba(texts)[:, 1] == pytest.approx(chances, abs=1e-3)
+
+
 @pytest.mark.parametrize("method", sorted(EXPECTED.keys() - {"texts"}))
 def test_so_do_those_of_the_papers_methods(method):
     model = Classifier.load(PAPERS / f"{method}.model")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tiny_encoder
 
 from highlit import Highlight, Record
 from highlit.learn.default import pile
@@ -98,17 +99,35 @@ def test_a_large_pile_is_ranked_alike_through_a_shortlist(corpus, monkeypatch):
     assert loop.choose(ALL[60:], 3).tolist() == exact.tolist()
 
 
-def test_other_records_are_scored_as_the_pile_s_own(corpus):
-    loop = taught(corpus, *labelled(20))
+@pytest.fixture(params=["none", "deep"])
+def encoder(request, tmp_path):
+    return str(tiny_encoder.write(tmp_path / "tiny")) if request.param == "deep" else "none"
+
+
+def test_other_records_are_scored_as_the_pile_s_own(corpus, encoder):
+    (own := Corpus(corpus.records)).prepare(encoder)
+    loop = taught(own, *labelled(20), criteria="otters")
+    assert loop.learner.model.deep.any() == (encoder != "none")
     np.testing.assert_allclose(
-        loop.learner.predict_proba(Corpus(corpus.records)), loop.probabilities(), atol=1e-5
+        loop.learner.predict_proba(corpus), loop.probabilities(), atol=1e-5 if encoder == "none" else 1e-3
     )
 
 
+def test_a_later_find_weighs_more(corpus):
+    rejected = [Example(row, ("irrelevant",)) for row in range(2, 200, 5)]
+    otters, herons = ([Example(row, ("relevant",)) for row in range(first, 20, 5)] for first in (0, 1))
+    early, late = (
+        taught(corpus, *first, *rejected, *last).probabilities()[200::5, 1].mean()
+        for first, last in [(otters, herons), (herons, otters)]
+    )
+    assert late > 1.1 * early
+
+
 @pytest.mark.parametrize("texts", [[""], ["", "?"], ["one"], ["same", "same"]])
-def test_piles_with_next_to_nothing_in_them(texts):
+def test_piles_with_next_to_nothing_in_them(texts, encoder):
+    (corpus := Corpus([Record(text=text) for text in texts])).prepare(encoder)
     for examples in (), (Example(0, ("irrelevant",)),):
-        loop = taught(Corpus([Record(text=text) for text in texts]), *examples, criteria="otters")
+        loop = taught(corpus, *examples, criteria="otters")
         assert len(loop.choose(np.arange(len(texts)), 5)) == len(texts)
         assert np.isfinite(loop.probabilities()).all()
         assert all(evidence.text in texts for evidence in loop.explain(0))

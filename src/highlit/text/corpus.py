@@ -8,7 +8,7 @@ from highlit.records import Progress, Record
 from highlit.text.choice import resolve
 
 if TYPE_CHECKING:
-    from highlit.text.deep import DeepVectors
+    from highlit.text.deep import Encoded
 
 T = TypeVar("T")
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
@@ -25,7 +25,7 @@ class Corpus:
         self.records = records
         self.key = key
         self.setting = setting
-        self.deep: DeepVectors | None = None
+        self.deep: Encoded | None = None
         self._features: dict[Hashable, Any] = {}
         self._computing: dict[Hashable, Lock] = {}
 
@@ -54,16 +54,23 @@ class Corpus:
         progress: Progress | None = None,
         order: Iterable[int] | None = None,
         mapper: Mapper = map,
+        *,
+        profiles: bool = False,
     ) -> None:
-        """Encode every record, those in `order` first. Other threads may go on reading meanwhile."""
+        """Encode every record, those in `order` first. Other threads may go on reading meanwhile.
+
+        With `profiles`, those are worked out here too, so that no reader has to wait for them.
+        """
         from highlit.text import deep
 
         self.setting, model = encoder, resolve(encoder, self.records)
         if model is None or not len(self):
             self.deep = None
         elif not self._attach(model):
-            for vectors in deep.encode_all(self, model, order, progress, mapper):
-                self.deep = vectors
+            for encoded in deep.encode_all(self, model, order, progress, mapper):
+                if profiles:
+                    encoded.profiles()
+                self.deep = encoded
 
     def attach(self, encoder: str = "auto") -> bool:
         """Use deep vectors if they have all been computed before. Nothing is downloaded or encoded."""

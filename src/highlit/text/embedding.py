@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from highlit.text import encoder, static
 from highlit.text.corpus import Corpus
-from highlit.text.sentences import passages
+from highlit.text.sentences import passage_texts
 
 Vectors = NDArray[np.float32]
 KEPT_PASSAGES = 400_000  # in memory, for one corpus
@@ -29,7 +29,7 @@ def of_rows(corpus: Corpus, model: str | None, rows: Iterable[int]) -> list[Vect
     memory = corpus.feature(("passages", model), _Memory)
     rows = list(map(int, rows))
     fresh: dict[int, Vectors] = {}
-    if texts := {row: [p.text for p in passages(corpus.records[row])] for row in rows if row not in memory}:
+    if texts := {row: passage_texts(corpus.records[row]) for row in rows if row not in memory}:
         vectors = embed(model, [text for own in texts.values() for text in own])
         fresh = dict(
             zip(texts, np.split(vectors, np.cumsum(list(map(len, texts.values())))[:-1]), strict=True)

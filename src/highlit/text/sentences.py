@@ -44,6 +44,10 @@ def passages(record: Record) -> list[Passage]:
     return found or [Passage("text", 0, 0, "")]
 
 
+def passage_texts(record: Record) -> list[str]:
+    return [passage.text for passage in passages(record)]
+
+
 def _stretches(text: str) -> Iterator[Span]:
     start = 0
     for end in _END.finditer(text):

@@ -35,6 +35,11 @@ class VectorCache:
         ]
         return {text_of[key]: np.frombuffer(vector, np.float16) for key, vector in rows}
 
+    def lacking(self, texts: Sequence[str]) -> list[str]:
+        """Each text that has no vector yet, once."""
+        known = self.get(texts)
+        return [text for text in dict.fromkeys(texts) if text not in known]
+
     def put(self, vectors: dict[str, Vector]) -> None:
         rows = [(_hash(text), vector.tobytes()) for text, vector in vectors.items()]
         path = cache.folder() / self.name

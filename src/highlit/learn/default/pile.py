@@ -8,27 +8,23 @@ import numpy as np
 
 from highlit.learn.protocol import Floats, Rows
 from highlit.learn.ranking import best
-from highlit.records import Record
 from highlit.text.corpus import Corpus
-from highlit.text.deep import DeepVectors, record_vector
-from highlit.text.embedding import embed, of_rows, unit
+from highlit.text.deep import Encoded
 from highlit.text.features import features_of
 
-DEEP = np.float32(0.35)  # the length of a record's vector, beside n-grams of length one
+DEEP = np.float32(0.6)  # the length of a record's profile, beside n-grams of length one
 SAMPLE = 1000
-IN_MEMORY = 200_000  # records whose centred vectors are kept
+IN_MEMORY = 200_000  # records whose profiles are kept in full precision
 ROUGH_WORDS = 400
 SHORTLIST, SHORTLIST_EACH = 1000, 25  # records, and how many more for each one asked for
 
 
 class Pile:
-    def __init__(self, corpus: Corpus, deep: DeepVectors | None) -> None:
+    def __init__(self, corpus: Corpus, deep: Encoded | None) -> None:
         self.corpus, self.deep, self.features = corpus, deep, features_of(corpus)
-        self.encoder = deep.model if deep else None
-        self.centre: Floats = np.zeros(0, np.float32)
-        if deep:
-            ready = np.flatnonzero(deep.ready)
-            self.centre = deep.means[ready[:: 1 + len(ready) // 10_000]].mean(axis=0, dtype=np.float32)
+        self.profiler = deep.profiles().profiler if deep else None
+        self._profiles = deep.profiles().vectors if deep else np.zeros((len(corpus), 0), np.float16)
+        self._asked: dict[tuple[str, ...], Floats] = {}
         self._kept = self._vectors(np.arange(len(corpus))) if len(corpus) <= IN_MEMORY else None
         rows = np.arange(0, len(corpus), 1 + len(corpus) // SAMPLE)
         self.sample, self.sample_vectors = self.features.rows[rows], self.vectors(rows)
@@ -44,7 +40,7 @@ class Pile:
         return latest[0]
 
     def vectors(self, rows: Rows) -> Floats:
-        """Centred on the pile. A record that the encoder has not read yet is at the centre."""
+        """The records' profiles. One that the encoder has not read yet is at the pile's centre."""
         return self._vectors(rows) if self._kept is None else self._kept[rows]
 
     def scores(self, rows: Rows, weights: Floats, deep: Floats) -> Floats:
@@ -57,8 +53,11 @@ class Pile:
         by_vector = np.concatenate([self._vectors(rows) @ deep for rows in parts])
         return np.asarray(self.features.rows @ weights + by_vector)
 
-    def text_vector(self, texts: Sequence[str]) -> Floats:
-        return unit(embed(self.encoder, texts).mean(axis=0) - self.centre)
+    def text_vector(self, texts: Sequence[str]) -> Floats | None:
+        """The profile of a record with these passages."""
+        if self.profiler and (key := tuple(texts)) not in self._asked:
+            self._asked = {key: self.profiler([key])[0]}
+        return self._asked.get(tuple(texts))
 
     def spread(self, direction: Floats) -> float:
         """How far scores along it differ. A rare word may be missing from the sample, hence the floor."""
@@ -76,7 +75,7 @@ class Pile:
         words = self.features.words
         top = best(np.abs(weights[: words.shape[1]]) * self._sway, ROUGH_WORDS)
         rough = words[:, top] @ weights[top]
-        if self._kept is not None and self.encoder:
+        if self._kept is not None and self.deep:
             rough += self._kept @ deep
         return candidates[np.argpartition(-rough[candidates], size)[:size]]
 
@@ -88,12 +87,4 @@ class Pile:
         return np.asarray(own.rarity[: len(share)] * np.sqrt(share * (1 - share)) * (share < 0.3), np.float32)
 
     def _vectors(self, rows: Rows) -> Floats:
-        if self.deep is None:
-            return np.zeros((len(rows), 0), np.float32)
-        return np.asarray(DEEP * unit(self.deep.means[rows] - self.centre) * self.deep.ready[rows, None])
-
-
-def record_vectors(encoder: str, centre: Floats, records: Sequence[Record]) -> Floats:
-    """As `Pile.vectors`, for records from elsewhere."""
-    means = [record_vector(own) for own in of_rows(Corpus(records), encoder, range(len(records)))]
-    return np.asarray(DEEP * unit(np.array(means) - centre))
+        return np.asarray(DEEP * self._profiles[rows].astype(np.float32))

@@ -8,18 +8,21 @@ from highlit.learn.protocol import Floats
 from highlit.records import IRRELEVANT, RELEVANT
 
 # Each moves a record's score by this much for one standard deviation of what it measures.
-TYPICAL = 0.02  # a search is built around its question, so the records at its centre are the likeliest
-PHRASES = 0.015
-CRITERIA = 0.018
+TYPICAL = 0.035  # a search is built around its question, so the records at its centre are the likeliest
+PHRASES = 0.025
+CRITERIA = 0.03
+FADING = 20  # finds that halve TYPICAL, as the relevant records that are left are the less typical ones
 # The number of highlights that counts half. One on a rejected record is often a slip: people mark what
 # they were looking for. It must not outweigh the criteria.
 HALF_TRUST = {RELEVANT: 1, IRRELEVANT: 3}
 
 
-def prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str]) -> tuple[Floats, Floats]:
-    """The weights of the n-grams, and those of the record's vector."""
-    tfidf, typical = pile.features.tfidf, TYPICAL
-    weights, deep = np.zeros(len(tfidf.columns), np.float32), np.zeros(len(pile.centre), np.float32)
+def prior(
+    pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str], found: int
+) -> tuple[Floats, Floats]:
+    """The weights of the n-grams, and those of the record's profile."""
+    tfidf, typical = pile.features.tfidf, TYPICAL / (1 + found / FADING)
+    weights, deep = np.zeros(len(tfidf.columns), np.float32), np.zeros_like(pile.sample_vectors[0])
     for label, sign in (RELEVANT, 1), (IRRELEVANT, -1):
         if own := phrases[label]:
             direction = np.sqrt(np.array(list(own.values()), np.float32) @ tfidf(list(own)))
@@ -30,10 +33,9 @@ def prior(pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str
         direction = tfidf([subject(statements)]).toarray()[0]
         weights += (scale := CRITERIA / pile.spread(direction)) * direction
         typical -= scale * max(pile.overlap(pile.sample @ direction), 0)
-        if pile.encoder:
-            direction = pile.text_vector(statements)
-            scores = pile.sample_vectors @ direction
-            deep += (scale := CRITERIA / max(float(scores.std()), 1e-3)) * direction
+        if (profile := pile.text_vector(statements)) is not None:
+            scores = pile.sample_vectors @ profile
+            deep += (scale := CRITERIA / max(float(scores.std()), 1e-3)) * profile
             typical -= scale * max(pile.overlap(scores), 0)
     if statements or phrases[RELEVANT]:
         # Hints that point away from the centre show that this search is not built around its question.

@@ -15,12 +15,16 @@ class Ridge:
     Documents share few n-grams, so SSᵀ is nearly diagonal. Taken as diagonal, the system has a closed-form
     inverse, which both speeds up the exact solution and tells how each example would fare if left out.
     The first `faint` dense columns are short enough to be taken as diagonal too, which saves time.
+    So does giving the `squared_norms` of the sparse rows, for a caller who has them.
     """
 
-    def __init__(self, sparse: csr_array, dense: Floats, noise: Floats, faint: int = 0) -> None:
+    def __init__(
+        self, sparse: csr_array, dense: Floats, noise: Floats, faint: int = 0, norms: Floats | None = None
+    ) -> None:
         self.sparse, self.dense, self.noise = sparse, dense, noise.astype(np.float32)[:, None]
         self.transposed = sparse.T
-        own = squared_norms(sparse) + np.einsum("ij,ij->i", dense[:, :faint], dense[:, :faint])
+        own = squared_norms(sparse) if norms is None else norms
+        own = own + np.einsum("ij,ij->i", dense[:, :faint], dense[:, :faint])
         self.diagonal, dense = self.noise + np.float32(_UNSHARED) * own[:, None], dense[:, faint:]
         self.scaled = dense / self.diagonal
         if len(dense) < dense.shape[1]:
@@ -58,8 +62,9 @@ class Ridge:
 
 
 def squared_norms(rows: csr_array) -> Floats:
-    sums = np.add.reduceat(np.append(rows.data**2, np.float32(0)), rows.indptr[:-1])
-    return np.where(np.diff(rows.indptr) > 0, sums, np.float32(0))
+    sums, filled = np.zeros(rows.shape[0], rows.dtype), np.diff(rows.indptr) > 0
+    sums[filled] = np.add.reduceat(rows.data**2, rows.indptr[:-1][filled])
+    return sums
 
 
 def narrowed(rows: csr_array) -> tuple[csr_array, Rows]:

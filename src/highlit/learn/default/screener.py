@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 
 from highlit.learn.default import calibration, hints, words
-from highlit.learn.default.pile import Pile, record_vectors
+from highlit.learn.default.means import Means
+from highlit.learn.default.pile import DEEP, Pile
 from highlit.learn.default.prior import prior
 from highlit.learn.default.ridge import Ridge, narrowed, squared_norms
 from highlit.learn.protocol import Floats, Lesson, Mask, Rows, State
@@ -18,24 +19,26 @@ from highlit.records import IRRELEVANT, RELEVANT, Evidence, Record
 from highlit.text import ngrams
 from highlit.text.bm25 import bm25
 from highlit.text.corpus import Corpus
+from highlit.text.profiler import Profiler
+from highlit.text.sentences import passage_texts
 from highlit.text.tfidf import Tfidf
 from highlit.text.tokens import is_telling, words_of
 
-NOISE = 4.0
+NOISE = 3.0
 RELEVANT_WEIGHT = 10.0  # of all relevant examples together, against all irrelevant ones
 PATIENCE = 10
+STRONG_AXES = 24  # of the profiles, which the solver treats exactly so as to need fewer steps
 LEAST_SPREAD = 0.02  # of scores; those of a tiny pile may not differ at all
 _USUAL_LINE, _DOUBT = np.array([1.5, -3.5]), np.array([0.6, 1.5])
 
 
 @dataclass(eq=False)
 class Screener:
-    """A record's score is `weights`·n-grams + `deep`·vector, and sigmoid(`line`·(score, 1)) its chance."""
+    """A record's score is `weights`·n-grams + `deep`·profile, and sigmoid(`line`·(score, 1)) its chance."""
 
     tfidf: Tfidf
     weights: Floats
-    encoder: str | None
-    centre: Floats
+    profiler: Profiler | Means | None
     deep: Floats
     calibrate: Callable[[], Floats]
     seed: int
@@ -51,7 +54,7 @@ class Screener:
         rows = np.array([example.row for example in lesson.examples], int)
         truth = np.array([RELEVANT in example.labels for example in lesson.examples], bool)
         statements = hints.inclusion_statements(lesson.criteria)
-        weights, deep = prior(pile, phrases, statements)
+        weights, deep = prior(pile, phrases, statements, int(truth.sum()))
         muted = hints.muted(corpus, pile.features, lesson)
         weights[muted] = 0
 
@@ -59,10 +62,12 @@ class Screener:
         full.data[np.isin(full.indices, muted) if len(muted) else slice(0)] = 0
         expected = full @ weights + vectors @ deep
         targets = (2.0 * truth - 1 - expected + pile.features.centre @ weights)[:, None]
-        sparse, used = narrowed(full)
-        dropped = np.maximum(1 - squared_norms(sparse), 0)  # the n-grams that no other record has
+        # Narrowing copies every entry, which only pays while they are fewer than the columns.
+        sparse, used = narrowed(full) if full.nnz < len(weights) else (full, slice(None))
+        norms = squared_norms(sparse)
+        dropped = np.maximum(1 - norms, 0)  # the n-grams that no other record has
         dense = np.column_stack([vectors, np.ones(len(rows), np.float32)])
-        ridge = Ridge(sparse, dense, _noise(truth) + dropped, faint=len(deep))
+        ridge = Ridge(sparse, dense, _noise(truth) + dropped, max(len(deep) - STRONG_AXES, 0), norms)
         alpha = ridge.solve(targets)
         weights[used] += sparse.T @ alpha[:, 0]
         deep += vectors.T @ alpha[:, 0]
@@ -70,12 +75,16 @@ class Screener:
         held_out = (ridge.held_out(targets, alpha) - alpha.sum())[:, 0] + expected
         line = partial(_line, held_out, truth, pile, weights, deep)
         query = "" if truth.any() else " ".join([*phrases[RELEVANT], hints.subject(statements)]).strip()
-        model = cls(pile.features.tfidf, weights, pile.encoder, pile.centre, deep, line, seed, query, pile)
+        model = cls(pile.features.tfidf, weights, pile.profiler, deep, line, seed, query, pile)
         model.relevant = rows[truth].tolist()
         # While the priors find nothing they may be wrong, so half of the choices are left to chance.
         lost = not truth.any() and len(truth) >= PATIENCE
         model.wandering = lost and np.random.default_rng([seed, 2, len(truth)]).random() < 0.5
         return model
+
+    @property
+    def encoder(self) -> str | None:
+        return self.profiler.model if self.profiler else None
 
     @cached_property
     def line(self) -> Floats:
@@ -135,28 +144,33 @@ class Screener:
         }
 
     def state(self) -> State:
-        return self.tfidf.state() | {name: getattr(self, name) for name in (*_STATE, "line")}
+        own = {name: getattr(self, name) for name in (*_STATE, "encoder", "line")}
+        return self.tfidf.state() | own | (self.profiler.learnt if self.profiler else {})
 
     @classmethod
     def restored(cls, state: State) -> Self:
-        return cls(
-            Tfidf.restored(state), calibrate=state["line"].copy, **{name: state[name] for name in _STATE}
-        )
+        profiler: Profiler | Means | None = None
+        if encoder := state["encoder"]:
+            profiler = (Means if "centre" in state else Profiler).restored(encoder, state)
+        own = {name: state[name] for name in _STATE}
+        return cls(Tfidf.restored(state), profiler=profiler, calibrate=state["line"].copy, **own)
 
     def _scores_of(self, records: Sequence[Record]) -> Floats:
         scores = self.tfidf(list(map(ngrams.full_text, records))) @ self.weights
-        return np.asarray(
-            scores + (record_vectors(self.encoder, self.centre, records) @ self.deep if self.encoder else 0)
-        )
+        if self.profiler:
+            scores += DEEP * self.profiler(list(map(passage_texts, records))) @ self.deep
+        return np.asarray(scores)
 
 
-_STATE = ("weights", "encoder", "centre", "deep", "seed")
+_STATE = ("weights", "deep", "seed")
 
 
 def _noise(truth: Mask) -> Floats:
+    """A later find weighs more, as it is more like the relevant records that are left."""
     relevant, irrelevant = max(int(truth.sum()), 1), max(int((~truth).sum()), 1)
-    shares = np.where(truth, RELEVANT_WEIGHT / relevant, 1 / irrelevant) / (1 + RELEVANT_WEIGHT)
-    return np.asarray(NOISE / (shares * (relevant + irrelevant)))
+    shares, lateness = np.full(len(truth), 1 / irrelevant), np.sqrt(np.flatnonzero(truth) + 10)
+    shares[truth] = RELEVANT_WEIGHT * lateness / lateness.sum()
+    return np.asarray(NOISE * (1 + RELEVANT_WEIGHT) / (shares * (relevant + irrelevant)))
 
 
 def _line(held_out: Floats, truth: Mask, pile: Pile, weights: Floats, deep: Floats) -> Floats:

@@ -1,0 +1,107 @@
+"""A record as one short vector, in the terms of the pile that it is in.
+
+The mean of a record's sentence vectors blurs the one sentence that decides it. So a profile says which of the
+pile's kinds of sentence the record has, what its rarer words mean, and which kinds of record it is near.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from highlit.text import ngrams, static, themes
+from highlit.text.embedding import Vectors, embed, unit
+from highlit.text.tokens import WORD
+
+Passages = Sequence[Sequence[str]]  # the passages of each of some records
+Array = NDArray[Any]
+
+WIDTH = 192
+SENTENCE_THEMES, SENTENCE_SHARPNESS = 400, 12
+RECORD_THEMES, RECORD_SHARPNESS, RECORDS_A_THEME = 100, 3, 5
+SENTENCES = 1.2  # the weight of the sentences' themes, where the words and the record's themes have 1
+DAMPING = 1 / 3  # a power: that a theme is there matters more than how much of the record it fills
+VOCABULARY = 8000
+BRIEF = 80  # characters after the title
+BRIEF_DOUBT = 10  # records
+LEARNT = (
+    *("sentence_centre", "sentence_themes", "shares_centre", "word_columns", "word_vectors", "words_centre"),
+    *("brief_centre", "record_themes", "nearness_centre", "axes"),
+)
+
+
+class Profiler:
+    """Each step learns what it needs from the first records that it is given, and keeps to that."""
+
+    def __init__(self, model: str, learnt: dict[str, Array]) -> None:
+        self.model, self.learnt = model, learnt
+
+    @classmethod
+    def fitted(cls, model: str, sample: Passages) -> Self:
+        columns, vectors = _vocabulary(sample)
+        (profiler := cls(model, {"word_columns": columns, "word_vectors": vectors}))(sample)
+        return profiler
+
+    @classmethod
+    def restored(cls, model: str, state: Mapping[str, Any]) -> Self:
+        return cls(model, {name: state[name] for name in LEARNT})
+
+    @property
+    def width(self) -> int:
+        return len(self.learnt["axes"])
+
+    def __call__(self, records: Passages) -> Vectors:
+        """A unit vector for each record."""
+        own = self._fair(np.hstack([SENTENCES * self._sentences(records), self._words(records)]), records)
+        whole = np.hstack([own, self._nearness(unit(own))])
+        return unit(whole @ self._learn("axes", lambda: _axes(whole)).T)
+
+    def _sentences(self, records: Passages) -> Vectors:
+        """How much of each record's text goes to each theme of the pile's sentences."""
+        texts = [text for own in records for text in own]
+        vectors = self._centred("sentence_centre", embed(self.model, texts))
+        found = self._learn("sentence_themes", lambda: themes.find(vectors, SENTENCE_THEMES))
+        shares = themes.nearness(vectors, found, SENTENCE_SHARPNESS)
+        lengths = np.array([len(text) + 1 for text in texts], np.float32) / shares.sum(axis=1)
+        owners = csr_array((lengths, np.arange(len(texts)), np.cumsum([0, *map(len, records)])))
+        return self._centred("shares_centre", unit((owners @ shares) ** DAMPING))
+
+    def _words(self, records: Passages) -> Vectors:
+        counts = ngrams.counts(list(map(" ".join, records)))[:, self.learnt["word_columns"]]
+        counts.data = 1 + np.log(counts.data, dtype=np.float32)
+        return self._centred("words_centre", unit(counts @ self.learnt["word_vectors"]))
+
+    def _fair(self, vectors: Vectors, records: Passages) -> Vectors:
+        """Without what the records that lack an abstract have in common, as that is not their subject."""
+        brief = np.array([sum(map(len, own[1:])) < BRIEF for own in records], np.float32)
+        centre = self._learn("brief_centre", lambda: brief @ vectors / (brief.sum() + BRIEF_DOUBT))
+        return np.asarray(vectors - np.outer(brief, centre))
+
+    def _nearness(self, vectors: Vectors) -> Vectors:
+        count = min(RECORD_THEMES, 1 + len(vectors) // RECORDS_A_THEME)
+        found = self._learn("record_themes", lambda: themes.find(vectors, count))
+        return self._centred("nearness_centre", unit(themes.nearness(vectors, found, RECORD_SHARPNESS)))
+
+    def _centred(self, name: str, vectors: Vectors) -> Vectors:
+        return unit(vectors - self._learn(name, lambda: vectors.mean(axis=0, dtype=float)))
+
+    def _learn(self, name: str, compute: Callable[[], Array]) -> Vectors:
+        if name not in self.learnt:
+            self.learnt[name] = np.asarray(compute(), np.float32)
+        return self.learnt[name]
+
+
+def _vocabulary(sample: Passages) -> tuple[Array, Vectors]:
+    """The columns of the commonest words, and their static vectors, each as long as the word is rare."""
+    found_in = Counter(word for own in sample for word in dict.fromkeys(WORD.findall(" ".join(own).lower())))
+    words, counts = zip(*found_in.most_common(VOCABULARY) or [("a", 1)], strict=True)
+    rarity = 1 + np.log(len(sample) / np.array(counts, np.float32))
+    return ngrams.counts(words).indices, rarity[:, None] * unit(static.word_vectors(words))
+
+
+def _axes(vectors: Vectors) -> Vectors:
+    """The directions in which they differ most, strongest last. The rest would only slow every step."""
+    return np.ascontiguousarray(np.linalg.eigh(vectors.T @ vectors)[1].T[-min(WIDTH, len(vectors)) :])
