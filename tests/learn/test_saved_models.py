@@ -39,6 +39,7 @@ def edited(tmp_path):
         with safe_open(path, "np") as file:
             header = json.loads(file.metadata()["highlit"])
             arrays = {name: file.get_tensor(name) for name in list(file.keys())}
+        header.pop("checksum", None)  # as anybody who edits a file can
         edit(header, arrays)
         save_file(arrays, tmp_path / "edited", {"highlit": json.dumps(header)})
         return tmp_path / "edited"
@@ -177,6 +178,8 @@ def test_code_that_a_model_names_is_not_run(edited, tmp_path):
         ),
         ("nb-em", lambda header, _: header.update(format=99), "newer highlit"),
         ("../classify-1", lambda _, arrays: arrays["used"].fill(10**9), "damaged"),
+        ("../classify-1", lambda _, arrays: arrays.update(used=arrays["used"] * np.nan), "damaged"),
+        ("../screen-encoder-2", lambda _, arrays: arrays.update(word_columns=np.full(9, np.nan)), "damaged"),
     ],
 )
 def test_parts_that_do_not_fit_are_refused_in_one_line(edited, method, edit, cause):

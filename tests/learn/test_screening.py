@@ -105,7 +105,7 @@ def encoder(request, tmp_path):
 
 
 def test_other_records_are_scored_as_the_pile_s_own(corpus, encoder):
-    (own := Corpus(corpus.records)).prepare(encoder)
+    (own := Corpus(corpus.records, profiled=True)).prepare(encoder)
     loop = taught(own, *labelled(20), criteria="otters")
     assert loop.learner.model.deep.any() == (encoder != "none")
     np.testing.assert_allclose(
@@ -125,7 +125,7 @@ def test_a_later_find_weighs_more(corpus):
 
 @pytest.mark.parametrize("texts", [[""], ["", "?"], ["one"], ["same", "same"]])
 def test_piles_with_next_to_nothing_in_them(texts, encoder):
-    (corpus := Corpus([Record(text=text) for text in texts])).prepare(encoder)
+    (corpus := Corpus([Record(text=text) for text in texts], profiled=True)).prepare(encoder)
     for examples in (), (Example(0, ("irrelevant",)),):
         loop = taught(corpus, *examples, criteria="otters")
         assert len(loop.choose(np.arange(len(texts)), 5)) == len(texts)

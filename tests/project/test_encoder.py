@@ -1,3 +1,4 @@
+import shutil
 import threading
 import time
 
@@ -8,6 +9,7 @@ from project.stand_in import MODEL
 from highlit import InputError, Project, report
 from highlit.learn import methods
 from highlit.project import machine
+from highlit.text import cache, deep, vector_cache
 
 
 @pytest.fixture
@@ -38,6 +40,37 @@ def test_deep_vectors_are_used_once_prepared_and_after_reopening(project, fake):
         assert again.status().encoder.name == MODEL
         assert ids(again.next(5)) == offered and again.classifier().encoder_ == MODEL
     assert not any(row["text"] in fake.texts for row in records(40))
+
+
+def test_lost_profiles_are_rebuilt_alike_and_the_app_does_not_wait_for_that(project, fake, monkeypatch):
+    project.prepare()
+    offered, build, builders = ids(project.next(9)), deep._profiles, []
+    monkeypatch.setattr(
+        deep, "_profiles", lambda *given: builders.append(threading.get_ident()) or build(*given)
+    )
+    for background in False, True:
+        shutil.rmtree(cache.folder() / "arrays")
+        with Project.open(project.path, background=background) as again:
+            assert (ids(again.next(9)) == offered) != background
+            again.prepare_in_background()
+            assert reaches(again, "ready") and ids(again.next(9)) == offered
+    assert [builder == threading.get_ident() for builder in builders] == [True, False]
+
+
+def test_with_its_vectors_lost_a_project_is_unprepared_and_next_encodes_nothing(project, fake):
+    project.prepare()
+    for lost in [*cache.folder().glob("vectors-*"), *cache.folder().glob("arrays/*/vectors.npy")]:
+        lost.unlink()
+    fake.texts.clear()
+    with Project.open(project.path) as again:
+        assert again.next() and (again.encoder_status().state, fake.texts) == ("unprepared", [])
+
+
+def test_a_full_cache_does_not_make_a_record_be_encoded_twice(project, fake, monkeypatch):
+    monkeypatch.setattr(vector_cache, "MOST_BYTES", 0)
+    monkeypatch.setattr(vector_cache, "_UNWRITTEN", {})
+    project.prepare()
+    assert len(vector_cache._UNWRITTEN) == len(fake.texts) == len(set(fake.texts)) >= 40
 
 
 def test_the_likeliest_records_are_encoded_first(project, fake):

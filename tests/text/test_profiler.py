@@ -41,9 +41,9 @@ def test_sentences_that_cancel_out_in_a_mean_still_tell_records_apart(monkeypatc
 
 
 def test_records_without_an_abstract_lie_with_their_subject_and_not_with_each_other(model, records):
-    corpus = Corpus(records * 4)
+    corpus = Corpus(records * 4, profiled=True)
     corpus.prepare(model)
-    vectors = unit(corpus.deep.profiles().vectors[:60].astype(np.float32))
+    vectors = unit(corpus.deep.profiles.vectors[:60].astype(np.float32))
     rows = np.arange(60)
     brief, same = rows % 4 == 0, rows[:, None] % 5 == rows % 5
     cosines, same = (vectors @ vectors.T)[brief], same[brief]
@@ -58,23 +58,20 @@ def test_any_pile_has_finite_profiles(model, texts):
 
 
 def test_a_later_run_takes_the_profiles_from_the_cache(model, records, monkeypatch):
-    first, later = (Corpus(records, key="animals") for _ in range(2))
+    first, later = (Corpus(records, key="animals", profiled=True) for _ in range(2))
     first.prepare(model)
-    vectors = first.deep.profiles().vectors
+    vectors = first.deep.profiles.vectors
     monkeypatch.setattr(deep, "passage_texts", lambda _: pytest.fail("it read the records again"))
     assert later.attach(model)
-    assert np.array_equal(later.deep.profiles().vectors, vectors)
-    assert np.array_equal(*(one.deep.profiles().profiler([["a newt"]]) for one in (first, later)))
+    assert np.array_equal(later.deep.profiles.vectors, vectors)
+    assert np.array_equal(*(one.deep.profiles.profiler([["a newt"]]) for one in (first, later)))
 
 
-def test_profiles_are_ready_before_a_reader_can_ask_and_cover_only_what_is_encoded(
-    records, tmp_path, monkeypatch
-):
+def test_profiles_cover_what_is_encoded_so_far(records, tmp_path, monkeypatch):
     monkeypatch.setattr(deep, "CHUNK", 1)
     monkeypatch.setattr(deep, "FIRST_USE", 20)
-    corpus, states = Corpus(records), {}
+    corpus, states = Corpus(records, profiled=True), {}
     model = str(tiny_encoder.write(tmp_path / "unused"))
-    corpus.prepare(model, lambda *_: states.setdefault(corpus.deep), range(30, 60), profiles=True)
-    monkeypatch.setattr(Profiler, "fitted", lambda *_: pytest.fail("a reader had to wait"))
-    filled = [np.flatnonzero(state.profiles().vectors.any(axis=1)).tolist() for state in states if state]
+    corpus.prepare(model, lambda *_: states.setdefault(corpus.deep), range(30, 60))
+    filled = [np.flatnonzero(state.profiles.vectors.any(axis=1)).tolist() for state in states if state]
     assert filled == [[*range(30, 50)], [*range(10), *range(30, 60)], [*range(60)]]

@@ -40,6 +40,12 @@ def test_counts_are_those_of_the_words_and_their_pairs(texts):
         assert (counts[[row]] != ngrams.counts([text])).nnz == 0
 
 
+def test_every_character_is_counted_in_the_words_that_it_is_found_in():
+    texts = [f"a{chr(code)}b".lower() for code in range(0x20000)]
+    sizes = [2 * len(WORD.findall(text)) - 1 for text in texts]  # the words and their pairs
+    assert ngrams.counts(texts).sum(axis=1).tolist() == sizes
+
+
 @given(TEXTS, st.integers(1, 30))
 def test_sentences_hold_every_visible_character_once(text, repeats):
     text *= repeats

@@ -132,11 +132,8 @@ class Encoding(Base):
         try:
             corpus = self._models().corpus(setup, pile)
             if (name := resolve(encoder, pile.shelf)) and total:
-                screening = setup.settings.task == "screen"
                 if not corpus.attach(encoder):
-                    corpus.prepare(encoder, report, self._likeliest(setup, pile), mapper, profiles=screening)
-                if screening and corpus.deep:
-                    corpus.deep.profiles()
+                    corpus.prepare(encoder, report, self._likeliest(setup, pile), mapper)
                 machine.remember("encoded", pile.shelf.key, name)
             if not setup.settings.prepared or setup.stored.get("encoded") != [encoder, name, pile.shelf.key]:
                 with self._db.writing():

@@ -67,7 +67,10 @@ class Project(Teaching, Importing, Reading, Deciding, Searching, Duplicates, Tea
 
     @classmethod
     def open(cls, path: str | PathLike[str], *, background: bool = False) -> Self:
-        """With `background`, slow methods train in a thread while the last model serves."""
+        """With `background`, slow methods train in a thread while the last model serves.
+
+        Nor does a call then wait while lost parts of the cache are rebuilt: `prepare` does that.
+        """
         file = checks.path(path)
         if not os.path.isfile(file):  # noqa: PTH113 (never raises)
             raise InputError(f"There is no project at {file}.")

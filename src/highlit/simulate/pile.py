@@ -48,7 +48,7 @@ class Pile:
         if role not in self._corpora or self._corpora[role][0] != key:
             records = (self.records[row] for row in rows)
             texts = [Record(title=record.title, text=record.text) for record in records]
-            self._corpora[role] = key, Corpus(texts, setting=encoder)
+            self._corpora[role] = key, Corpus(texts, setting=encoder, profiled=self.task == "screen")
         return self._corpora[role][1]
 
 

@@ -18,13 +18,22 @@ class Corpus:
     """Documents in a fixed order. Each feature is computed once and shared by all who learn from them.
 
     `records` may be a lazy sequence; it is read in slices. `key` names the exact contents, and lets
-    features be kept on disk between runs. `setting` is the encoder that the user asked for.
+    features be kept on disk between runs. `setting` is the encoder that the user asked for. A `profiled`
+    corpus gets a profile of each record along with the encoder's vectors, as screening needs.
     """
 
-    def __init__(self, records: Sequence[Record], key: str | None = None, setting: str = "auto") -> None:
+    def __init__(
+        self,
+        records: Sequence[Record],
+        key: str | None = None,
+        setting: str = "auto",
+        *,
+        profiled: bool = False,
+    ) -> None:
         self.records = records
         self.key = key
         self.setting = setting
+        self.profiled = profiled
         self.deep: Encoded | None = None
         self._features: dict[Hashable, Any] = {}
         self._computing: dict[Hashable, Lock] = {}
@@ -54,13 +63,8 @@ class Corpus:
         progress: Progress | None = None,
         order: Iterable[int] | None = None,
         mapper: Mapper = map,
-        *,
-        profiles: bool = False,
     ) -> None:
-        """Encode every record, those in `order` first. Other threads may go on reading meanwhile.
-
-        With `profiles`, those are worked out here too, so that no reader has to wait for them.
-        """
+        """Encode every record, those in `order` first. Other threads may go on reading meanwhile."""
         from highlit.text import deep
 
         self.setting, model = encoder, resolve(encoder, self.records)
@@ -68,20 +72,22 @@ class Corpus:
             self.deep = None
         elif not self._attach(model):
             for encoded in deep.encode_all(self, model, order, progress, mapper):
-                if profiles:
-                    encoded.profiles()
                 self.deep = encoded
 
-    def attach(self, encoder: str = "auto") -> bool:
-        """Use deep vectors if they have all been computed before. Nothing is downloaded or encoded."""
-        self.setting, model = encoder, resolve(encoder, self.records)
-        return model is not None and len(self) > 0 and self._attach(model)
+    def attach(self, encoder: str = "auto", *, quick: bool = False) -> bool:
+        """Use deep vectors if they have all been computed before. Nothing is downloaded or encoded.
 
-    def _attach(self, model: str) -> bool:
+        If `quick`, only when that takes no pass over the records.
+        """
+        self.setting, model = encoder, resolve(encoder, self.records)
+        return model is not None and len(self) > 0 and self._attach(model, quick=quick)
+
+    def _attach(self, model: str, *, quick: bool = False) -> bool:
         from highlit.text import deep
 
         if self.encoder != model:
-            if (found := deep.cached(self, model)) is None:
+            found = deep.remembered(self, model) or (None if quick else deep.gathered(self, model))
+            if found is None:
                 return False
             self.deep = found
         return True

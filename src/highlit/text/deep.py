@@ -31,47 +31,33 @@ class Profiles(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """The records that are `ready` have their passages' vectors in the cache. `key` is for a whole corpus."""
+    """The records that the encoder has read, and their `profiles` if the corpus asks for them."""
 
     model: str
-    records: Sequence[Record]
     ready: NDArray[np.bool_]
-    key: str | None = None
+    profiles: Profiles | None
 
     @cached_property
     def complete(self) -> bool:
         return bool(self.ready.all())
 
-    def profiles(self) -> Profiles:
-        """Worked out on first use, as only screening needs them."""
-        return self._profiles
 
-    @cached_property
-    def _profiles(self) -> Profiles:
-        key = self.key and f"profiles 1 {self.key}"
-        if key and (saved := cache.load(key, ["vectors", *LEARNT])):
-            return Profiles(Profiler.restored(self.model, saved), saved["vectors"])
-        rows = np.flatnonzero(self.ready)
-        sample = rows[np.linspace(0, len(rows) - 1, min(len(rows), SAMPLE)).round().astype(int)].tolist()
-        texts = [passage_texts(self.records[row])[:SAMPLE_PASSAGES] for row in sample]
-        profiler = Profiler.fitted(self.model, texts)
-        vectors = np.zeros((len(self.records), profiler.width), np.float16)
-        for chunk in _chunks(self.records, rows.tolist()):
-            vectors[list(chunk)] = profiler(list(chunk.values()))
-        if key:
-            cache.save(key, profiler.learnt | {"vectors": vectors})
-        return Profiles(profiler, vectors)
+def remembered(corpus: "Corpus", model: str) -> Encoded | None:
+    """The whole corpus, if an earlier run got that far. This takes no time."""
+    names = ["vectors", *LEARNT] if corpus.profiled else []
+    if not corpus.key or (saved := cache.load(_key(corpus, model), names)) is None:
+        return None
+    profiles = Profiles(Profiler.restored(model, saved), saved["vectors"]) if saved else None
+    return Encoded(model, np.ones(len(corpus), bool), profiles)
 
 
-def cached(corpus: "Corpus", model: str) -> Encoded | None:
-    """The whole corpus, if every passage has been encoded before."""
-    whole, store = _whole(corpus, model), encoder.vector_cache(model)
-    if whole.key and cache.load(whole.key, []) is not None:
-        return whole
+def gathered(corpus: "Corpus", model: str) -> Encoded | None:
+    """The whole corpus, if each of its passages has been encoded before."""
+    store = encoder.vector_cache(model)
     for records in corpus.chunks(200):
         if store.lacking([text for record in records for text in passage_texts(record)]):
             return None
-    return _noted(whole)
+    return _encoded(corpus, model, np.ones(len(corpus), bool))
 
 
 def encode_all(
@@ -95,25 +81,33 @@ def encode_all(
         store.put(dict(zip(unknown, vectors, strict=True)))
         ready[rows] = True
         done = int(np.count_nonzero(ready))
-        if done == len(corpus):
-            yield _noted(_whole(corpus, model))
-        elif done >= enough:
-            yield Encoded(model, corpus.records, ready.copy())
+        if done >= min(enough, len(corpus)):
+            yield _encoded(corpus, model, ready.copy())
             enough = 2 * done
         if progress:
             progress(done, len(corpus))
 
 
-def _whole(corpus: "Corpus", model: str) -> Encoded:
-    key = corpus.key and f"{encoder.vector_cache(model).name} {corpus.key}"
-    return Encoded(model, corpus.records, np.ones(len(corpus), bool), key)
+def _encoded(corpus: "Corpus", model: str, ready: NDArray[np.bool_]) -> Encoded:
+    profiles = _profiles(corpus.records, model, np.flatnonzero(ready)) if corpus.profiled else None
+    if corpus.key and ready.all():
+        # Even an empty entry saves the next run from looking up every passage.
+        arrays = profiles.profiler.learnt | {"vectors": profiles.vectors} if profiles else {}
+        cache.save(_key(corpus, model), arrays)
+    return Encoded(model, ready, profiles)
 
 
-def _noted(whole: Encoded) -> Encoded:
-    """An empty entry in the cache saves the next run from looking up every passage."""
-    if whole.key:
-        cache.save(whole.key, {})
-    return whole
+def _profiles(records: Sequence[Record], model: str, rows: NDArray[np.intp]) -> Profiles:
+    sample = rows[np.linspace(0, len(rows) - 1, min(len(rows), SAMPLE)).round().astype(int)].tolist()
+    profiler = Profiler.fitted(model, [passage_texts(records[row])[:SAMPLE_PASSAGES] for row in sample])
+    vectors = np.zeros((len(records), profiler.width), np.float16)
+    for chunk in _chunks(records, rows.tolist()):
+        vectors[list(chunk)] = profiler(list(chunk.values()))
+    return Profiles(profiler, vectors)
+
+
+def _key(corpus: "Corpus", model: str) -> str:
+    return f"encoded 1 {corpus.profiled} {encoder.vector_cache(model).name} {corpus.key}"
 
 
 def _chunks(records: Sequence[Record], rows: Iterable[int]) -> Iterator[dict[int, list[str]]]:

@@ -49,6 +49,11 @@ def counts(texts: Sequence[str]) -> csr_array:
     )
 
 
+def checked(columns: Ints) -> Ints:
+    """Columns from a file. SciPy checks the range of whole numbers, but NaN passes it and crashes."""
+    return columns.astype(np.intp, casting="safe")
+
+
 def _bounds(codes: Ints) -> tuple[Ints, Ints]:
     kinds = _KINDS.take(codes)
     if not kinds.all():

@@ -47,7 +47,8 @@ class Profiler:
 
     @classmethod
     def restored(cls, model: str, state: Mapping[str, Any]) -> Self:
-        return cls(model, {name: state[name] for name in LEARNT})
+        learnt = {name: state[name] for name in LEARNT}
+        return cls(model, learnt | {"word_columns": ngrams.checked(learnt["word_columns"])})
 
     @property
     def width(self) -> int:

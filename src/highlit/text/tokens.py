@@ -15,7 +15,7 @@ UNSPACED = (
 # Python's \w leaves out combining accents and the vowel signs of Hebrew, Arabic and Indic scripts.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
-WORD = re.compile(rf"[{UNSPACED}{_EMOJI}]|(?:[^\W_{UNSPACED}]+|[{_MARKS}])++")
+WORD = re.compile(rf"[{UNSPACED}{_EMOJI}]|(?:[^\W_{UNSPACED}{_EMOJI}]+|[{_MARKS}])++")
 
 
 def words(text: str) -> list[Span]:

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from highlit.text import cache
 
 Vector = NDArray[np.float16]
-MOST_BYTES = 16 << 30  # room for two million abstracts; past it, nothing more is kept
+MOST_BYTES = 16 << 30  # room for two million abstracts; past it, nothing more is written
+MOST_UNWRITTEN = 1_000_000  # vectors, or about a gigabyte
 _BATCH = 900  # under SQLite's limit on parameters
+_UNWRITTEN: dict[tuple[str, bytes], bytes] = {}
 
 
 class VectorCache:
-    """Damage or a full disk costs only time: what cannot be read or kept is encoded again."""
+    """Damage or a full disk costs only time. What cannot be written is kept until the program ends."""
 
     def __init__(self, model: str) -> None:
         self.name = f"vectors-{_hash(model).hex()}.sqlite"
@@ -32,7 +34,9 @@ class VectorCache:
             for row in self._run(
                 f"SELECT key, vector FROM vectors WHERE key IN ({','.join('?' * len(batch))})", [batch]
             )
+            or ()
         ]
+        rows += [(key, vector) for key in keys if (vector := _UNWRITTEN.get((self.name, key)))]
         return {text_of[key]: np.frombuffer(vector, np.float16) for key, vector in rows}
 
     def lacking(self, texts: Sequence[str]) -> list[str]:
@@ -43,21 +47,24 @@ class VectorCache:
     def put(self, vectors: dict[str, Vector]) -> None:
         rows = [(_hash(text), vector.tobytes()) for text, vector in vectors.items()]
         path = cache.folder() / self.name
-        if rows and not (path.exists() and path.stat().st_size > MOST_BYTES):
-            self._run("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+        full = path.exists() and path.stat().st_size > MOST_BYTES
+        if rows and (full or self._run("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows) is None):
+            room = max(MOST_UNWRITTEN - len(_UNWRITTEN), 0)
+            _UNWRITTEN.update(((self.name, key), vector) for key, vector in rows[:room])
 
-    def _run(self, sql: str, parameters: Iterable[Sequence[Any]]) -> list[Any]:
+    def _run(self, sql: str, parameters: Iterable[Sequence[Any]]) -> list[Any] | None:
+        """The rows found, or None if it failed."""
         path = cache.folder() / self.name
         try:
             with closing(sqlite3.connect(path, timeout=30)) as db, db:
                 db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)")
                 return [row for values in parameters for row in db.execute(sql, values)]
         except sqlite3.OperationalError:  # busy, full or read-only
-            return []
+            return None
         except sqlite3.DatabaseError:
             with suppress(OSError):
                 path.unlink()
-            return []
+            return None
 
 
 def _hash(text: str) -> bytes:

@@ -22,8 +22,9 @@ SHORTLIST, SHORTLIST_EACH = 1000, 25  # records, and how many more for each one 
 class Pile:
     def __init__(self, corpus: Corpus, deep: Encoded | None) -> None:
         self.corpus, self.deep, self.features = corpus, deep, features_of(corpus)
-        self.profiler = deep.profiles().profiler if deep else None
-        self._profiles = deep.profiles().vectors if deep else np.zeros((len(corpus), 0), np.float16)
+        profiles = deep.profiles if deep else None
+        self.profiler = profiles.profiler if profiles else None
+        self._profiles = profiles.vectors if profiles else np.zeros((len(corpus), 0), np.float16)
         self._asked: dict[tuple[str, ...], Floats] = {}
         self._kept = self._vectors(np.arange(len(corpus))) if len(corpus) <= IN_MEMORY else None
         rows = np.arange(0, len(corpus), 1 + len(corpus) // SAMPLE)
@@ -75,7 +76,7 @@ class Pile:
         words = self.features.words
         top = best(np.abs(weights[: words.shape[1]]) * self._sway, ROUGH_WORDS)
         rough = words[:, top] @ weights[top]
-        if self._kept is not None and self.deep:
+        if self._kept is not None and self.profiler:
             rough += self._kept @ deep
         return candidates[np.argpartition(-rough[candidates], size)[:size]]
 

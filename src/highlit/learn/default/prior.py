@@ -8,10 +8,10 @@ from highlit.learn.protocol import Floats
 from highlit.records import IRRELEVANT, RELEVANT
 
 # Each moves a record's score by this much for one standard deviation of what it measures.
-TYPICAL = 0.035  # a search is built around its question, so the records at its centre are the likeliest
+TYPICAL = 0.04  # a search is built around its question, so the records at its centre are the likeliest
 PHRASES = 0.025
-CRITERIA = 0.03
-FADING = 20  # finds that halve TYPICAL, as the relevant records that are left are the less typical ones
+CRITERIA = 0.035
+FADING = 10  # finds that halve TYPICAL and CRITERIA, as the relevant records that are left fit them less
 # The number of highlights that counts half. One on a rejected record is often a slip: people mark what
 # they were looking for. It must not outweigh the criteria.
 HALF_TRUST = {RELEVANT: 1, IRRELEVANT: 3}
@@ -21,7 +21,8 @@ def prior(
     pile: Pile, phrases: dict[str, dict[str, float]], statements: list[str], found: int
 ) -> tuple[Floats, Floats]:
     """The weights of the n-grams, and those of the record's profile."""
-    tfidf, typical = pile.features.tfidf, TYPICAL / (1 + found / FADING)
+    tfidf, fading = pile.features.tfidf, 1 + found / FADING
+    typical, criteria = TYPICAL / fading, CRITERIA / fading
     weights, deep = np.zeros(len(tfidf.columns), np.float32), np.zeros_like(pile.sample_vectors[0])
     for label, sign in (RELEVANT, 1), (IRRELEVANT, -1):
         if own := phrases[label]:
@@ -31,11 +32,11 @@ def prior(
     if statements:
         # Criteria describe a typical record too, so only what they add to that is counted.
         direction = tfidf([subject(statements)]).toarray()[0]
-        weights += (scale := CRITERIA / pile.spread(direction)) * direction
+        weights += (scale := criteria / pile.spread(direction)) * direction
         typical -= scale * max(pile.overlap(pile.sample @ direction), 0)
         if (profile := pile.text_vector(statements)) is not None:
             scores = pile.sample_vectors @ profile
-            deep += (scale := CRITERIA / max(float(scores.std()), 1e-3)) * profile
+            deep += (scale := criteria / max(float(scores.std()), 1e-3)) * profile
             typical -= scale * max(pile.overlap(scores), 0)
     if statements or phrases[RELEVANT]:
         # Hints that point away from the centre show that this search is not built around its question.

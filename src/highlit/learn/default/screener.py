@@ -99,7 +99,7 @@ class Screener:
         pile = self.pile
         if pile is None or pile.corpus is not corpus:
             records = corpus.records if rows is None else [corpus.records[row] for row in rows]
-            return np.concatenate([np.zeros(0), *map(self._scores_of, Corpus(records).chunks(500))])
+            return np.concatenate([np.zeros(0), *map(self._scores_of, Corpus(records).chunks(200))])
         if self._all_scores is None and rows is not None and len(rows) < len(corpus) / 5:
             return pile.scores(rows, self.weights, self.deep)
         if self._all_scores is None:

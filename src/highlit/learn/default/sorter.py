@@ -122,6 +122,7 @@ class Sorter:
             {name: state[name] for name in kind.__dataclass_fields__} for kind in (Space, Linear)
         )
         own = {name: state[name] for name in _STATE}
+        own["used"] = ngrams.checked(own["used"])
         return cls(**own, tfidf=Tfidf.restored(state), space=Space(**space), logits=Linear(**logits))
 
     def _points(self, corpus: Corpus, rows: Rows) -> Points:

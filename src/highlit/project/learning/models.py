@@ -111,9 +111,10 @@ class Models:
         with self._opening:
             key = pile.shelf.key, _encoder(setup)
             if not self._corpus or self._corpus[0] != key:
-                self._corpus, self._attached = (key, Corpus(pile.shelf, *key)), None
+                corpus = Corpus(pile.shelf, *key, profiled=setup.settings.task == "screen")
+                self._corpus, self._attached = (key, corpus), None
             if self._attached != (encoded := setup.stored.get("encoded")):
-                self._corpus[1].attach(_encoder(setup))
+                self._corpus[1].attach(_encoder(setup), quick=self._background)
                 self._attached = encoded
             return self._corpus[1]
 
