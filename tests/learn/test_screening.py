@@ -113,14 +113,12 @@ def test_other_records_are_scored_as_the_pile_s_own(corpus, encoder):
     )
 
 
-def test_a_later_find_weighs_more(corpus):
-    rejected = [Example(row, ("irrelevant",)) for row in range(2, 200, 5)]
-    otters, herons = ([Example(row, ("relevant",)) for row in range(first, 20, 5)] for first in (0, 1))
-    early, late = (
-        taught(corpus, *first, *rejected, *last).probabilities()[200::5, 1].mean()
-        for first, last in [(otters, herons), (herons, otters)]
-    )
-    assert late > 1.1 * early
+def test_finds_overrule_criteria_that_they_do_not_fit(corpus):
+    def share_of_herons(count):
+        loop = taught(corpus, *labelled(count), criteria="Include the heron.")
+        return np.mean(loop.choose(ALL[200:], 20) % 5 == 1)
+
+    assert share_of_herons(0) == 1 and share_of_herons(100) <= 0.2  # a fifth by chance
 
 
 @pytest.mark.parametrize("texts", [[""], ["", "?"], ["one"], ["same", "same"]])

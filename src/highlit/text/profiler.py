@@ -1,7 +1,7 @@
 """A record as one short vector, in the terms of the pile that it is in.
 
-The mean of a record's sentence vectors blurs the one sentence that decides it. So a profile says which of the
-pile's kinds of sentence the record has, what its rarer words mean, and which kinds of record it is near.
+The mean of a record's sentence vectors blurs the one sentence that decides it. So a profile also says which
+of the pile's kinds of sentence it has, what its rarer words mean, and which kinds of record it is near.
 """
 
 from collections import Counter
@@ -10,7 +10,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from highlit.text import ngrams, static, themes
 from highlit.text.embedding import Vectors, embed, unit
@@ -22,14 +21,15 @@ Array = NDArray[Any]
 WIDTH = 192
 SENTENCE_THEMES, SENTENCE_SHARPNESS = 400, 12
 RECORD_THEMES, RECORD_SHARPNESS, RECORDS_A_THEME = 100, 3, 5
-SENTENCES = 1.2  # the weight of the sentences' themes, where the words and the record's themes have 1
+MEAN, SHARES = 1.1, 1.2  # the weights of these parts, where the words and the record's themes have 1
+TITLE = 0.2
 DAMPING = 1 / 3  # a power: that a theme is there matters more than how much of the record it fills
 VOCABULARY = 8000
 BRIEF = 80  # characters after the title
 BRIEF_DOUBT = 10  # records
 LEARNT = (
-    *("sentence_centre", "sentence_themes", "shares_centre", "word_columns", "word_vectors", "words_centre"),
-    *("brief_centre", "record_themes", "nearness_centre", "axes"),
+    *("sentence_themes", "record_themes", "word_columns", "word_vectors", "axes"),
+    *(f"{step}_centre" for step in ("mean", "sentence", "shares", "words", "brief", "nearness")),
 )
 
 
@@ -56,19 +56,21 @@ class Profiler:
 
     def __call__(self, records: Passages) -> Vectors:
         """A unit vector for each record."""
-        own = self._fair(np.hstack([SENTENCES * self._sentences(records), self._words(records)]), records)
+        vectors = embed(self.model, [text for own in records for text in own])
+        mean = self._centred("mean_centre", means(vectors, records))
+        parts = MEAN * mean, SHARES * self._shares(vectors, records), self._words(records)
+        own = self._fair(np.hstack(parts), records)
         whole = np.hstack([own, self._nearness(unit(own))])
         return unit(whole @ self._learn("axes", lambda: _axes(whole)).T)
 
-    def _sentences(self, records: Passages) -> Vectors:
+    def _shares(self, vectors: Vectors, records: Passages) -> Vectors:
         """How much of each record's text goes to each theme of the pile's sentences."""
-        texts = [text for own in records for text in own]
-        vectors = self._centred("sentence_centre", embed(self.model, texts))
+        vectors = self._centred("sentence_centre", vectors)
         found = self._learn("sentence_themes", lambda: themes.find(vectors, SENTENCE_THEMES))
         shares = themes.nearness(vectors, found, SENTENCE_SHARPNESS)
-        lengths = np.array([len(text) + 1 for text in texts], np.float32) / shares.sum(axis=1)
-        owners = csr_array((lengths, np.arange(len(texts)), np.cumsum([0, *map(len, records)])))
-        return self._centred("shares_centre", unit((owners @ shares) ** DAMPING))
+        lengths = np.array([len(text) + 1 for own in records for text in own], np.float32)
+        totals = np.add.reduceat(shares * (lengths / shares.sum(axis=1))[:, None], _starts(records))
+        return self._centred("shares_centre", unit(totals**DAMPING))
 
     def _words(self, records: Passages) -> Vectors:
         counts = ngrams.counts(list(map(" ".join, records)))[:, self.learnt["word_columns"]]
@@ -93,6 +95,16 @@ class Profiler:
         if name not in self.learnt:
             self.learnt[name] = np.asarray(compute(), np.float32)
         return self.learnt[name]
+
+
+def means(vectors: Vectors, records: Passages) -> Vectors:
+    """The mean of each record's passages, in which the first, usually the title, counts for more."""
+    starts, sizes = _starts(records), np.array([[len(own)] for own in records], np.float32)
+    return np.asarray(TITLE * vectors[starts] + (1 - TITLE) * np.add.reduceat(vectors, starts) / sizes)
+
+
+def _starts(records: Passages) -> Array:
+    return np.cumsum([0, *map(len, records[:-1])])
 
 
 def _vocabulary(sample: Passages) -> tuple[Array, Vectors]:

@@ -10,8 +10,8 @@ from highlit.records import IRRELEVANT, RELEVANT
 # Each moves a record's score by this much for one standard deviation of what it measures.
 TYPICAL = 0.04  # a search is built around its question, so the records at its centre are the likeliest
 PHRASES = 0.025
-CRITERIA = 0.035
-FADING = 10  # finds that halve TYPICAL and CRITERIA, as the relevant records that are left fit them less
+CRITERIA = 0.03
+FADING = 20  # finds that halve TYPICAL and CRITERIA, as the relevant records that are left fit them less
 # The number of highlights that counts half. One on a rejected record is often a slip: people mark what
 # they were looking for. It must not outweigh the criteria.
 HALF_TRUST = {RELEVANT: 1, IRRELEVANT: 3}

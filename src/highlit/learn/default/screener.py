@@ -166,11 +166,9 @@ _STATE = ("weights", "deep", "seed")
 
 
 def _noise(truth: Mask) -> Floats:
-    """A later find weighs more, as it is more like the relevant records that are left."""
     relevant, irrelevant = max(int(truth.sum()), 1), max(int((~truth).sum()), 1)
-    shares, lateness = np.full(len(truth), 1 / irrelevant), np.sqrt(np.flatnonzero(truth) + 10)
-    shares[truth] = RELEVANT_WEIGHT * lateness / lateness.sum()
-    return np.asarray(NOISE * (1 + RELEVANT_WEIGHT) / (shares * (relevant + irrelevant)))
+    shares = np.where(truth, RELEVANT_WEIGHT / relevant, 1 / irrelevant) / (1 + RELEVANT_WEIGHT)
+    return np.asarray(NOISE / (shares * (relevant + irrelevant)))
 
 
 def _line(held_out: Floats, truth: Mask, pile: Pile, weights: Floats, deep: Floats) -> Floats:
