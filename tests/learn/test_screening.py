@@ -118,7 +118,7 @@ def test_finds_overrule_criteria_that_they_do_not_fit(corpus):
         loop = taught(corpus, *labelled(count), criteria="Include the heron.")
         return np.mean(loop.choose(ALL[200:], 20) % 5 == 1)
 
-    assert share_of_herons(0) == 1 and share_of_herons(100) <= 0.2  # a fifth by chance
+    assert (share_of_herons(0), share_of_herons(200)) == (1, 0)
 
 
 @pytest.mark.parametrize("texts", [[""], ["", "?"], ["one"], ["same", "same"]])
