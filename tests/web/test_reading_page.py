@@ -104,6 +104,20 @@ def test_suggestions_are_accepted_as_such_and_can_be_switched_off(review, serve,
     expect(me.page.locator(".suggested, .guess")).to_have_count(0)
 
 
+def test_a_late_answer_does_not_bring_back_suggestions_that_were_switched_off(review, serve, tab):
+    me, held = tab(serve().page()), []
+    me.read()
+    me.page.route("**/document?*hints=true*", lambda route: held.append(route))
+    with me.page.expect_request("**/document?*hints=true*"):
+        me.page.evaluate("dispatchEvent(new Event('focus'))")
+    me.page.keyboard.press("e")
+    expect(me.page.locator(".suggested")).to_have_count(0)
+    with me.page.expect_request_finished(lambda request: request == held[0].request):
+        held[0].continue_()
+    me.page.wait_for_timeout(200)
+    assert me.page.locator(".suggested").count() == 0
+
+
 def test_a_highlight_becomes_a_keyword_in_one_click(project, serve, tab):
     project("Tests on zebrafish and hamsters.", "More zebrafish and hamsters.")
     server = serve()

@@ -18,6 +18,7 @@ const BOUNCE_MS = 250;
 const CONFLICT = 409;
 const [FRAME_MS, PATIENCE_MS, SLOW_MS] = [17, 30, 200];
 let [started, replacedAt] = [false, -BOUNCE_MS];
+let [reloads, reloadMissed] = [0, false];
 let asked = new URLSearchParams(location.search).get("id");
 
 const isBusy = () => $("paper").ariaBusy === "true";
@@ -59,13 +60,14 @@ async function alone(step) {
   $("paper").ariaBusy = "true";
   const timer = setTimeout(() => $("paper").classList.add("waiting"), SLOW_MS);
   const following = takeFollowing();
+  reloadMissed = false;
   await step(following).catch(complain);
   clearTimeout(timer);
   $("paper").classList.remove("waiting");
   $("paper").ariaBusy = null;
   refreshProgress();
   // A sheet that was chosen ahead was marked before the model had learnt from this step.
-  if (following && draft.sheet === following) reloadSheet().catch(() => {});
+  if (reloadMissed || (following && draft.sheet === following)) reloadSheet().catch(() => {});
   else lookAhead();
 }
 
@@ -137,10 +139,12 @@ export const undo = () => alone(async () => {
 /** Fetches the open document and the following one again, and keeps the reader's marks. */
 export async function reloadSheet() {
   const before = draft.sheet?.document;
+  reloadMissed = Boolean(before) && isBusy();
   if (!before || isBusy()) return;
   takeFollowing();
+  const turn = ++reloads; // answers can overtake each other, and only the last question counts
   const sheet = await fetchSheet(before.id);
-  if (isBusy() || draft.sheet?.document.id !== before.id) return;
+  if (turn !== reloads || isBusy() || draft.sheet?.document.id !== before.id) return;
   if (sheet.document.state !== before.state) {
     toast(`That ${noun} was decided elsewhere.`);
     return moveOn();
