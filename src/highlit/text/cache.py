@@ -11,7 +11,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-KEPT = 18  # sets of arrays; each import into a project leaves up to three behind
+KEPT = 12  # sets of arrays; each import into a project leaves one behind
 
 
 def folder() -> Path:
