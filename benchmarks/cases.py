@@ -13,7 +13,7 @@ from highlit import Record
 from highlit.learn.methods import METHODS
 from highlit.records import RELEVANT, SCREENING_CLASSES
 from highlit.text.choice import ENGLISH
-from highlit.text.sentences import passages
+from highlit.text.sentences import passage_texts
 
 LIBRARY, COMMAND = "library", "command line"
 SETFIT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -81,7 +81,7 @@ def encoder(bench: Bench) -> Rows:
     """the same sentences through the same model, beside sentence-transformers"""
     records = [Record(title=row["title"], text=row["text"]) for row in bench.rows[: bench.sizes.sample]]
     path = bench.folder / "passages.json"
-    path.write_text(json.dumps([passage.text for record in records for passage in passages(record)]))
+    path.write_text(json.dumps([text for record in records for text in passage_texts(record)]))
     ours = bench.probe("encode", path, ENGLISH)["encode"]
     theirs = bench.peer("sentence-transformers", "encode", path, ENGLISH).get("encode")
     yield Row(f"encode with {ENGLISH}", LIBRARY, len(records), ours, theirs)

@@ -72,7 +72,8 @@ def test_an_interrupted_download_is_taken_up_again(model, tmp_path, monkeypatch,
         encoder.encode(name, TEXTS)
     assert encoder.at_hand(name) is None
     assert np.array_equal(encoder.encode(name, TEXTS), encoder.encode(model, TEXTS))
-    assert encoder.at_hand(name) == snapshot
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: pytest.fail("it asked again"))
+    assert encoder.at_hand(name) == encoder._folder(name) == snapshot
 
 
 def test_a_slow_feature_holds_up_no_other():

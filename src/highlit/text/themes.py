@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from highlit.text.embedding import Vectors, unit
 
-ROUNDS = 3  # more change the themes, but not their use
+ROUNDS = 3  # rough themes are enough, as every vector is shared among those near it
 
 
 def find(vectors: Vectors, count: int) -> Vectors:
