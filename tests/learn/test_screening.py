@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import tiny_encoder
+from scipy.sparse import csr_array
 
 from highlit import Highlight, Record
-from highlit.learn.default import pile
+from highlit.learn.default import pile, weighing
 from highlit.learn.default.hints import inclusion_statements
 from highlit.learn.loop import Loop
 from highlit.learn.protocol import Example, Lesson
@@ -87,6 +88,27 @@ def test_labels_teach_and_a_struck_word_is_forgotten(corpus):
     struck = taught(corpus, *labelled(60), keywords=(Keyword("Otter", None),))
     assert "otter" not in dict(struck.top_words(50)["relevant"])
     assert len(topics(struck.choose(ALL[60:], 10))) > 1
+
+
+def test_an_unusual_find_lifts_its_kind_more_than_an_equal_weight_would(monkeypatch):
+    kinds = ["otter in a holt"] * 20 + ["heron on the wing"] * 2 + ["salmon up river"] * 20
+    corpus = Corpus([Record(text=f"{kind} {row}") for row, kind in enumerate(kinds)])
+    examples = [Example(row, ("relevant" if row < 21 else "irrelevant",)) for row in range(41) if row != 21]
+
+    def heron_lead():
+        heron, salmon = taught(corpus, *examples).learner.model.scores(corpus)[[21, 41]]
+        return heron - salmon
+
+    weighted = heron_lead()
+    monkeypatch.setattr(weighing, "UNUSUAL", 0)
+    assert weighted > 1.1 * heron_lead() > 0
+
+
+def test_finds_that_are_all_alike_weigh_the_same():
+    rows, truth = csr_array(np.full((9, 7), 7**-0.5, np.float32)), np.arange(9) < 6
+    noise = weighing.noise(truth, rows, np.zeros((9, 0), np.float32))
+    assert noise[:6] == pytest.approx(np.full(6, noise[0]), rel=1e-3)
+    assert (1 / noise[truth]).sum() == pytest.approx(10 * (1 / noise[~truth]).sum())
 
 
 def test_a_large_pile_is_ranked_alike_through_a_shortlist(corpus, monkeypatch):

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from highlit.learn.default import calibration, hints, words
+from highlit.learn.default import calibration, hints, weighing, words
 from highlit.learn.default.means import Means
 from highlit.learn.default.pile import DEEP, Pile
 from highlit.learn.default.prior import prior
@@ -24,8 +24,6 @@ from highlit.text.sentences import passage_texts
 from highlit.text.tfidf import Tfidf
 from highlit.text.tokens import is_telling, words_of
 
-NOISE = 3.0
-RELEVANT_WEIGHT = 10.0  # of all relevant examples together, against all irrelevant ones
 PATIENCE = 10
 STRONG_AXES = 24  # of the profiles, which the solver treats exactly so as to need fewer steps
 LEAST_SPREAD = 0.02  # of scores; those of a tiny pile may not differ at all
@@ -67,7 +65,8 @@ class Screener:
         norms = squared_norms(sparse)
         dropped = np.maximum(1 - norms, 0)  # the n-grams that no other record has
         dense = np.column_stack([vectors, np.ones(len(rows), np.float32)])
-        ridge = Ridge(sparse, dense, _noise(truth) + dropped, max(len(deep) - STRONG_AXES, 0), norms)
+        noise = weighing.noise(truth, sparse, vectors) + dropped
+        ridge = Ridge(sparse, dense, noise, max(len(deep) - STRONG_AXES, 0), norms)
         alpha = ridge.solve(targets)
         weights[used] += sparse.T @ alpha[:, 0]
         deep += vectors.T @ alpha[:, 0]
@@ -163,12 +162,6 @@ class Screener:
 
 
 _STATE = ("weights", "deep", "seed")
-
-
-def _noise(truth: Mask) -> Floats:
-    relevant, irrelevant = max(int(truth.sum()), 1), max(int((~truth).sum()), 1)
-    shares = np.where(truth, RELEVANT_WEIGHT / relevant, 1 / irrelevant) / (1 + RELEVANT_WEIGHT)
-    return np.asarray(NOISE / (shares * (relevant + irrelevant)))
 
 
 def _line(held_out: Floats, truth: Mask, pile: Pile, weights: Floats, deep: Floats) -> Floats:
