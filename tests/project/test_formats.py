@@ -4,10 +4,12 @@ import gzip
 from pathlib import Path
 
 import pytest
-from project.piles import ids, labels
+from project.piles import ids, labels, records
 
-from highlit import Highlight, Project
+from highlit import Highlight, InputError, Project
+from highlit.learn.stopping import Target
 from highlit.project.stored.schema import MIGRATIONS
+from highlit.project.stored.setup import store_settings
 from highlit.records import Keyword
 
 FORMATS = range(1, len(MIGRATIONS) + 1)
@@ -47,6 +49,25 @@ def test_an_old_review_opens(tmp_path, create, format):
         )
         assert project.exclusion_reasons() == {"Wrong age": 1} and project.pdf("b") == b"%PDF-1.7"
         assert ids(project.next(reviewer="Bo")) == ["b"] and project.stopping().found == 2
+
+
+def test_a_review_that_stopped_under_the_first_edition_of_the_rule_stays_stopped(tmp_path):
+    with opened(tmp_path, "1-stopped") as project:
+        verdict = project.stopping()
+        assert (verdict.safe, verdict.read, verdict.found) == (True, 575, 104)
+        with project._db.writing():
+            store_settings(project._db, stopping_edition=2)
+        assert not project.stopping().safe
+
+
+def test_a_new_review_keeps_the_latest_edition_and_a_later_one_is_refused(create):
+    project = create(rows=records(3))
+    assert project._setup().stored["stopping_edition"] == Target().edition
+    with project._db.writing():
+        store_settings(project._db, stopping_edition=Target().edition + 1)
+    for call in project.stopping, project.next:
+        with pytest.raises(InputError, match="needs a newer highlit"):
+            call()
 
 
 @pytest.mark.parametrize("format", FORMATS)

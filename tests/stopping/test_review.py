@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from stopping.hard_cases import TARGET, Case, Screening
+from stopping.hard_cases import TARGET, Case, Screening, play
 
 from highlit.learn.lots import draw_lots
 from highlit.learn.stopping import Review, Target
@@ -16,9 +16,10 @@ def finished():
     return Case(60, 0).start(1000, seed=0).finish(5)
 
 
-def test_a_perfect_model_saves_nearly_the_most_that_any_valid_rule_can(finished):
+def test_a_perfect_model_saves_nearly_the_most_that_any_valid_rule_can():
     ceiling = 0.05 ** (1 / 4) * (1 - 60 / 1000)
-    assert 0.8 * ceiling < finished.unread.mean() < ceiling
+    _, saved = play(Case(60, 0), size=1000, runs=40, batch=5)
+    assert 0.95 * ceiling < saved < ceiling
 
 
 def test_while_finds_come_often_the_ranking_is_followed_exactly():

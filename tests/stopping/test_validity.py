@@ -10,6 +10,7 @@ from scipy.stats import binom
 from stopping.hard_cases import CASES, Screening, Spiteful, play, play_ranked
 
 from highlit import InputError
+from highlit.learn.editions import STEPS
 from highlit.learn.stopping import Target
 from highlit.learn.stopping.target import chance_of_more
 
@@ -58,7 +59,7 @@ def test_the_chance_of_sparing_too_many_matches_a_walk_with_coins():
     assert chance_of_more(4, shares) == pytest.approx((spared > 4).mean(), abs=0.006)
 
 
-targets = st.builds(Target, st.floats(0.5, 1), st.floats(0.01, 0.9999))
+targets = st.builds(Target, st.floats(0.5, 1), st.floats(0.01, 0.9999), st.sampled_from(list(STEPS)))
 
 
 @given(targets, st.integers(0, 5000), st.integers(0, 200))
@@ -79,6 +80,11 @@ def test_the_misses_allowed_are_exact(percent, found):
 def test_with_no_miss_allowed_the_share_spared_is_the_risk():
     assert Target(0.95, 0.95).spared_shares(18) == pytest.approx([0.05, 0], abs=1e-4)
     assert Target(1, 0.9).spared_shares(500) == pytest.approx([0.1, 0], abs=1e-4)
+
+
+@pytest.mark.parametrize(("edition", "shares"), [(1, [0.521, 0.386, 0.145, 0]), (2, [0.560, 0.330, 0])])
+def test_a_released_edition_never_changes(edition, shares):
+    assert Target(edition=edition).spared_shares(100) == pytest.approx(shares, abs=1e-3)
 
 
 @pytest.mark.parametrize(

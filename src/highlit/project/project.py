@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from highlit.errors import InputError, one_of
+from highlit.learn import editions
 from highlit.project import checks
 from highlit.project.answers import Merged
 from highlit.project.deciding import Deciding
@@ -58,7 +59,9 @@ class Project(Teaching, Importing, Reading, Deciding, Searching, Duplicates, Tea
             project._db.start()
             with project._db.writing():
                 project._db.migrate()
-                store_settings(project._db, task=task, uid=new_uid(), inferred=inferred)
+                store_settings(
+                    project._db, task=task, uid=new_uid(), inferred=inferred, stopping_edition=editions.LATEST
+                )
                 for name, description in classes.items():
                     store_class(project._db, name, description)
                 project.configure(**settings)

@@ -44,15 +44,11 @@ class Reporting(Encoding):
         self, recall: float | None = None, confidence: float | None = None, *, reviewer: str | None = None
     ) -> "Verdict":
         """Whether the screening of titles and abstracts may stop. Only settled decisions count."""
-        from highlit.learn.stopping import Target
         from highlit.project.learning import arrays
 
         self._needs("screen", "A stopping rule")
         seen = self._seen(reviewer, "abstract")
-        target = Target(
-            seen.setup.settings.recall if recall is None else recall,
-            seen.setup.settings.confidence if confidence is None else confidence,
-        )
+        target = arrays.target(seen, recall, confidence)
         with seen.settled() as view:
             # While votes are open no stop is safe, and the team's order would give away something of them.
             review = arrays.review(seen, view, seen.viewer if view.states["waiting"] else None)

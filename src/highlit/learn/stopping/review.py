@@ -13,8 +13,9 @@ from highlit.learn.stopping.target import Target
 from highlit.learn.stopping.verdict import Verdict, in_words
 
 # While finds come often, nearly every record passed over would be called back, so none is passed over.
-DRY_SHARE = 0.04
-DRY_LEAST = 25
+DRY_SHARE = 0.02
+DRY_LEAST = 12
+DRY_MARGIN = 2  # finds, as some of the relevant records to come will be passed over too
 
 
 class Offer(NamedTuple):
@@ -99,7 +100,7 @@ class Review:
 
     def _has_dried_up(self, target: Target) -> bool:
         """Whether the finds that it takes to call every record back have cost much reading."""
-        finds = len(target.spared_shares(len(self._finds)))
+        finds = len(target.spared_shares(len(self._finds))) + DRY_MARGIN
         since = self._finds[-finds] if len(self._finds) >= finds else 0
         in_vain = _count(self.irrelevant[self._order[since:]])
         size = _count(self.unread | self.irrelevant | self.relevant)

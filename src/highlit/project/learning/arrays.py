@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from highlit.learn.lots import draw_lots
 from highlit.learn.protocol import Floats, Rows
-from highlit.learn.stopping import Review
+from highlit.learn.stopping import Review, Target
 from highlit.project.stored.pile import Pile
 from highlit.project.stored.view import INCLUDED, LABELLED, PENDING, SKIPPED, UNREAD, View
 from highlit.project.viewpoint import Viewpoint
@@ -30,6 +30,15 @@ def lots(seen: Viewpoint) -> Floats:
 @lru_cache(maxsize=4)
 def _lots(seed: int, spans: tuple[range, ...]) -> Floats:
     return draw_lots(seed, np.concatenate([np.arange(span.start, span.stop) for span in (range(0), *spans)]))
+
+
+def target(seen: Viewpoint, recall: float | None = None, confidence: float | None = None) -> Target:
+    settings = seen.setup.settings
+    return Target(
+        settings.recall if recall is None else recall,
+        settings.confidence if confidence is None else confidence,
+        seen.setup.stored.get("stopping_edition", 1),
+    )
 
 
 def review(seen: Viewpoint, view: View, reader: str | None) -> Review:

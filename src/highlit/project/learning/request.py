@@ -10,7 +10,6 @@ import numpy as np
 from highlit.learn import accuracy
 from highlit.learn.loop import Loop
 from highlit.learn.protocol import Rows
-from highlit.learn.stopping import Target
 from highlit.project.learning import arrays, models
 from highlit.project.rules import voting
 from highlit.project.stored import offers
@@ -55,10 +54,9 @@ class Request:
         return works
 
     def _screen(self, loop: Loop) -> Choice:
-        seen, settings = self.seen, self.seen.setup.settings
+        seen, target = self.seen, arrays.target(self.seen)
         with seen.view() as view:
             review, candidates = arrays.review(seen, view, seen.viewer), self._candidates(view)
-        target = Target(settings.recall, settings.confidence)
         if seen.blind and not review.needed(target)[candidates].any():
             # This reviewer's own reading is done, so what the team still needs is their missing votes.
             waiting = self._waiting(candidates)
