@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from highlit.errors import InputError
-from highlit.formats import names, read
+from highlit.formats import columns, names, read
 from highlit.records import FIELDS, Field, Record
 
 Texts = Iterable[Any]
@@ -62,7 +62,7 @@ def _by_content(rows: list[Any]) -> list[Record]:
     try:
         return as_list(read(rows, columns={"id": None, "label": None}), "rows that hold any", len(rows))
     except InputError as error:
-        cause = str(error).partition(" Choose with")[0]
+        cause = columns.without_fix(error)
         raise InputError(f"{cause} Give the column of texts alone, or name it 'text'.") from None
 
 
@@ -79,8 +79,8 @@ def _record(text: Any) -> Record:
 @lru_cache
 def _column(header: tuple[Any, ...], field: Field) -> Any:
     """The column with the most usual name for the field, or None."""
-    columns = {names.normal(str(column)): column for column in header}
-    return next((columns[name] for name in names.USUAL[field] if name in columns), None)
+    named = {str(column): column for column in header}
+    return next((named[name] for name in columns.matching(named, names.USUAL[field])), None)
 
 
 def _text(value: Any) -> str:

@@ -11,6 +11,7 @@ from highlit.formats.table import Names, Options, Row
 from highlit.formats.values import is_blank, shown, unpacked
 
 Roles = dict[str, list[str]]
+_CHOOSE = "Choose with"
 _OWN = ("id", "title", "text", "label", "highlights")
 
 
@@ -24,7 +25,7 @@ def find_roles(header: Sequence[str], sample: Sequence[Row], tags: Names | None,
     free = [column for column in header if not any(column in columns for columns in named.values())]
     if tags is not None:
         return {role: _tagged(free, tags.get(role, ())) for role in names.USUAL} | named
-    roles = {role: _matching(free, usual) for role, usual in names.USUAL.items()}
+    roles = {role: matching(free, usual) for role, usual in names.USUAL.items()}
     if names.OWN_MARK in header:
         return roles | {role: [role] * (role in free) for role in _OWN} | named
     # doccano and Label Studio keep spans under "label".
@@ -38,7 +39,7 @@ def find_roles(header: Sequence[str], sample: Sequence[Row], tags: Names | None,
     if not roles["text"] and "text" not in named:
         roles["text"] = _text(free, sample, bool(roles["title"]), _is_references(header))
     if not roles["title"] and "title" not in named and roles["text"] in (["body"], ["Body"]):
-        roles["title"] = _matching(free, names.LAST_RESORTS["title"])[:1]
+        roles["title"] = matching(free, names.LAST_RESORTS["title"])[:1]
     if "label" not in named and options.task != "screen":
         roles["label"] = _label(roles, header, sample, options.task == "classify")
     return roles
@@ -65,7 +66,12 @@ def no_text(header: Iterable[str]) -> InputError:
 
 def fix(role: str, name: str = "NAME") -> str:
     in_python = repr(name) if name else None
-    return f"Choose with --column {role}={name}, or in Python columns={{{role!r}: {in_python}}}."
+    return f"{_CHOOSE} --column {role}={name}, or in Python columns={{{role!r}: {in_python}}}."
+
+
+def without_fix(error: InputError) -> str:
+    """The cause alone, for a caller who cannot choose columns."""
+    return str(error).partition(f" {_CHOOSE}")[0]
 
 
 def is_prose(values: Iterable[Any]) -> bool:
@@ -83,7 +89,7 @@ def _words(text: str) -> float:
 def _named(header: Sequence[str], name: str | None) -> list[str]:
     if not name:
         return []
-    return [name] if name in header else _matching(header, [normal(name)])[:1]
+    return [name] if name in header else matching(header, [normal(name)])[:1]
 
 
 def _has(header: Iterable[str], usual: Container[str]) -> bool:
@@ -94,7 +100,7 @@ def _is_references(header: Sequence[str]) -> bool:
     return _has(header, names.SIGNS_OF_REFERENCES) or _has(header, names.DECISIONS)
 
 
-def _matching(header: Iterable[str], usual: Sequence[str]) -> list[str]:
+def matching(header: Iterable[str], usual: Sequence[str]) -> list[str]:
     found = (column for column in header if normal(column) in usual)
     return sorted(found, key=lambda column: usual.index(normal(column)))
 
@@ -111,7 +117,7 @@ def _text(header: Sequence[str], sample: Sequence[Row], titled: bool, references
         return [column for column in columns if is_prose(row.get(column) for row in sample)]
 
     abstracts = prose(column for column in header if "abstract" in normal(column))
-    usual = _matching(header, (() if references and titled else names.PROSE) + names.LAST_RESORTS["text"])
+    usual = matching(header, (() if references and titled else names.PROSE) + names.LAST_RESORTS["text"])
     usual = [column for column in usual if _has_letters(column, sample)]
     if found := abstracts or prose(usual):
         return found[:1]
@@ -129,7 +135,7 @@ def _label(roles: Roles, header: Sequence[str], sample: Sequence[Row], classifyi
     """The column with the usual name or, failing that, the one named like classes."""
     usual, taken = roles["label"], {column for own in roles.values() for column in own}
     free = [column for column in header if column not in taken]
-    found = [column for column in _matching(free, names.CLASSES) if _may_be_classes(column, sample)]
+    found = [column for column in matching(free, names.CLASSES) if _may_be_classes(column, sample)]
     if classifying and _has(usual, names.VERDICTS):
         # Beside classes, "include" is about something else. In a list of references either may be meant.
         found = [column for column in found if not all(is_blank(row.get(column)) for row in sample)]
