@@ -75,6 +75,12 @@ def test_the_wording_of_criteria_is_not_their_subject():
     assert chances.choose(np.arange(4), 1).tolist() == [1]
 
 
+def test_words_such_as_back_and_computer_are_shown_as_evidence():
+    texts = ["the back", "a computer", "of a newt", "an otter"]
+    loop = taught(Corpus([Record(text=text) for text in texts]), criteria="Include the back, or a computer")
+    assert [[one.text for one in loop.explain(row)] for row in (0, 1)] == [["back"], ["computer"]]
+
+
 def test_a_pile_of_two_is_sure_of_nothing():
     loop = taught(Corpus([Record(text="an otter"), Record(text="the heron")]))
     chances = loop.learner.predict_proba(Corpus([Record(text="a newt"), Record(text="otter")]))[:, 1]

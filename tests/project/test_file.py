@@ -42,6 +42,15 @@ assert not {"sklearn", "scipy", "torch", "onnxruntime"} & sys.modules.keys()"""
     assert list(review.path.parent.iterdir()) == [review.path]
 
 
+def test_screening_from_criteria_does_not_wait_for_scikit_learn(create):
+    project = create(rows=records(20), criteria="sleep")
+    script = """import sys, highlit
+project = highlit.Project.open(sys.argv[1])
+(document,) = project.next()
+assert "sleep" in document.text and project.explain(document.id) and "sklearn" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", script, project.path], check=True)
+
+
 def test_create_leaves_an_existing_file_alone(tmp_path):
     path = tmp_path / "notes.txt"
     path.write_text("mine")

@@ -15,6 +15,7 @@ from highlit.text.corpus import Corpus
 from highlit.text.features import features_of
 from highlit.text.sentences import LONGEST, passages, sentences
 from highlit.text.spans import locate
+from highlit.text.stop_words import STOP_WORDS
 from highlit.text.tokens import WORD, words
 
 TEXTS = st.text(st.sampled_from("ab .!?\n\r\t_é好。😀İ\ud800") | st.characters(), max_size=80)
@@ -93,7 +94,7 @@ def test_tfidf_agrees_with_scikit_learn():
 
 
 def test_bm25_follows_its_formula():
-    scores = bm25(Corpus([Record(text=text) for text in PETS]), "the CATS")
+    scores = bm25(Corpus([Record(text=text) for text in PETS]), "the CATS", STOP_WORDS)
     rarity, mean_length = np.log(4.5 / 2.5), 15 / 6
     expected = [rarity * tf / (tf + 1.5 * (0.25 + 0.75 * n / mean_length)) for tf, n in [(2, 5), (1, 3)]]
     np.testing.assert_allclose(scores, [*expected, 0, 0, 0, 0], rtol=1e-5)

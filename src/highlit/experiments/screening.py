@@ -12,6 +12,7 @@ from highlit.records import RELEVANT, Keyword, Record
 from highlit.simulate import Pile, Protocol, Split
 from highlit.text.bm25 import bm25
 from highlit.text.corpus import Corpus
+from highlit.text.stop_words import usual_in_research
 
 BATCH, BUDGET = 10, 50
 CUT_POOL = 600
@@ -58,7 +59,8 @@ def _of_review(data: Data, scale: Scale, review: Review) -> Iterator[Study]:
 def _ranked(data: Data, review: Review) -> list[Record]:
     """The review's records in BM25's order."""
     records = data.records(f"screening/{review.name}")
-    return [records[row] for row in np.argsort(-bm25(Corpus(records), review.query), kind="stable")]
+    scores = bm25(Corpus(records), review.query, usual_in_research())
+    return [records[row] for row in np.argsort(-scores, kind="stable")]
 
 
 def _bootstrap(scale: Scale, pile: Pile, protocol: Protocol, seed: int) -> Split:

@@ -128,8 +128,9 @@ def _scores(score: Callable[[Floats], Floats], learner: Learner, corpus: Corpus,
 
 def _matches(corpus: Corpus, question: str) -> Floats:
     from highlit.text.bm25 import bm25
+    from highlit.text.stop_words import usual_in_research
 
-    return bm25(corpus, question)
+    return bm25(corpus, question, usual_in_research())
 
 
 def _density(corpus: Corpus) -> Floats:

@@ -9,21 +9,20 @@ from scipy.sparse import coo_array
 from highlit.text import ngrams
 from highlit.text.corpus import Corpus
 from highlit.text.features import Features, features_of
-from highlit.text.tokens import stop_words
 
 K1, B = 1.5, 0.75
 
 
-def bm25(corpus: Corpus, query: str) -> NDArray[np.float64]:
+def bm25(corpus: Corpus, query: str, stop_words: frozenset[str]) -> NDArray[np.float64]:
     """Each record's score on title and text, without stop words."""
-    return corpus.feature(("bm25", query), lambda: _scores(corpus, query))
+    return corpus.feature(("bm25", query, stop_words), lambda: _scores(corpus, query, stop_words))
 
 
-def _scores(corpus: Corpus, query: str) -> NDArray[np.float64]:
+def _scores(corpus: Corpus, query: str, stop_words: frozenset[str]) -> NDArray[np.float64]:
     features = features_of(corpus)
-    stops = _words(features, " ".join(stop_words()))
+    stops = _words(features, " ".join(stop_words))
     terms = np.setdiff1d(_words(features, query), stops)
-    lengths = corpus.feature("lengths", lambda: _lengths(features, stops))
+    lengths = corpus.feature(("lengths", stop_words), lambda: _lengths(features, stops))
     found_in, counts = features.tfidf.found_in[terms], _counts(features, terms)
     rarity = np.log((len(corpus) - found_in + 0.5) / (found_in + 0.5))
     counts.data /= counts.data + K1 * (1 - B + B * lengths[counts.row] / max(lengths.mean(), 1))

@@ -1,10 +1,10 @@
 """Words, with their offsets."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 from highlit.records import FIELDS, Field, Record
+from highlit.text.stop_words import STOP_WORDS
 
 Span = tuple[int, int]
 
@@ -38,13 +38,6 @@ def words_of(record: Record) -> list[Word]:
     ]
 
 
-@cache
-def stop_words() -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return frozenset(ENGLISH_STOP_WORDS)
-
-
 def is_telling(word: str) -> bool:
     """Whether a word can mean something to a person when shown alone."""
-    return word not in stop_words() and not word.isdigit() and (len(word) > 1 or not word.isascii())
+    return word not in STOP_WORDS and not word.isdigit() and (len(word) > 1 or not word.isascii())

@@ -15,7 +15,8 @@ from highlit.learn.protocol import Rows
 from highlit.records import Highlight, Record
 from highlit.text.corpus import Corpus
 from highlit.text.ngrams import full_text
-from highlit.text.tokens import WORD, Word, stop_words, words_of
+from highlit.text.stop_words import usual_in_research
+from highlit.text.tokens import WORD, Word, words_of
 
 MAX_WORDS = 5000
 """A document is read up to this many words, which bounds the memory of a training step."""
@@ -111,7 +112,7 @@ class Reader:
 
 
 def is_content(word: str) -> bool:
-    return word not in stop_words() and not (len(word) < 3 and word.isascii())
+    return word not in usual_in_research() and not (len(word) < 3 and word.isascii())
 
 
 def _split(text: str) -> list[str]:

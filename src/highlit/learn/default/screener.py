@@ -21,6 +21,7 @@ from highlit.text.bm25 import bm25
 from highlit.text.corpus import Corpus
 from highlit.text.profiler import Profiler
 from highlit.text.sentences import passage_texts
+from highlit.text.stop_words import STOP_WORDS
 from highlit.text.tfidf import Tfidf
 from highlit.text.tokens import is_telling, words_of
 
@@ -111,7 +112,7 @@ class Screener:
         if self.wandering:
             scores = np.zeros(len(candidates))
         elif self.query:
-            matches = bm25(corpus, self.query)
+            matches = bm25(corpus, self.query, STOP_WORDS)
             scores = _standard(matches[candidates]) + _standard(self.scores(corpus, candidates))
         else:
             if self.pile and self.pile.corpus is corpus:
