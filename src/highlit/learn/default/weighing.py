@@ -22,7 +22,7 @@ def noise(truth: Mask, sparse: csr_array, dense: Floats) -> Floats:
         weights = np.exp(UNUSUAL * _unusual(sparse[finds], dense[finds]))
         shares[finds] = RELEVANT_WEIGHT * weights / weights.sum()
     count = max(len(finds), 1) + max(len(truth) - len(finds), 1)
-    return NOISE * (1 + RELEVANT_WEIGHT) / (shares * count)
+    return np.asarray(NOISE * (1 + RELEVANT_WEIGHT) / (shares * count))
 
 
 def _unusual(sparse: csr_array, dense: Floats) -> Floats:
