@@ -1,6 +1,8 @@
 """Files of every format must open for ever. Add a pair for each new format, and never remake an old one."""
 
 import gzip
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -60,9 +62,30 @@ def test_a_review_that_stopped_under_the_first_edition_of_the_rule_stays_stopped
         assert not project.stopping().safe
 
 
+def test_a_file_whose_tables_need_no_upgrade_is_left_as_it_is(tmp_path):
+    """So it can be write-protected, or shared with someone who has the release that made it."""
+    opened(tmp_path, "1-stopped").close()
+    with closing(sqlite3.connect(tmp_path / "1-stopped.highlit")) as file:
+        assert file.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+@pytest.mark.parametrize(("begun", "edition"), [(False, 1), (True, 2)])
+def test_a_merge_keeps_the_edition_under_which_screening_began(tmp_path, create, begun, edition):
+    with opened(tmp_path, "1-stopped") as old:
+        before = old.stopping()
+    rows = [{"id": f"d{n}", "text": f"{'sleep' if n < 98 else 'soil'} {n}"} for n in range(600)]
+    project = create()
+    project.add(rows, deduplicate=False)
+    if begun:
+        project.next()
+    project.merge(old.path)
+    assert project._setup().stopping_edition == edition
+    assert (project.stopping() == before) == (not begun)
+
+
 def test_a_new_review_keeps_the_latest_edition_and_a_later_one_is_refused(create):
     project = create(rows=records(3))
-    assert project._setup().stored["stopping_edition"] == Target().edition
+    assert project._setup().stopping_edition == Target().edition
     with project._db.writing():
         store_settings(project._db, stopping_edition=Target().edition + 1)
     for call in project.stopping, project.next:

@@ -37,7 +37,7 @@ def target(seen: Viewpoint, recall: float | None = None, confidence: float | Non
     return Target(
         settings.recall if recall is None else recall,
         settings.confidence if confidence is None else confidence,
-        seen.setup.stored.get("stopping_edition", 1),
+        seen.setup.stopping_edition,
     )
 
 

@@ -126,8 +126,16 @@ class Join:
 
     def _reached(self) -> None:
         found = self._theirs.all("SELECT reader, row FROM reached ORDER BY seq")
+        if found and not self._ours.one("SELECT 1 FROM reached"):
+            self._take_edition()
         rows = ((reader, row) for reader, theirs in found if (row := self._row(theirs)) is not None)
         offers.reach(self._ours, rows)
+
+    def _take_edition(self) -> None:
+        """A review that was begun in the copy goes on under the rule that it began with."""
+        if (edition := self._setup.stopping_edition) != Setup(self._ours).stopping_edition:
+            self._ours.migrate()
+            store_settings(self._ours, stopping_edition=edition)
 
     def _pairs(self) -> bool:
         """The later word on a pair holds, but a doubt never overrules an answer."""

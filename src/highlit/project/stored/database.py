@@ -106,7 +106,7 @@ class Database:
         self.run("PRAGMA journal_mode = WAL")
 
     def check(self) -> None:
-        """Refuse, untouched, what this version cannot read, and bring an older format up to date."""
+        """Refuse, untouched, what this version cannot read, and upgrade a format whose tables differ."""
         with self.reading():
             (version,) = self.one("PRAGMA user_version")
             if self.one("PRAGMA application_id") != (schema.APPLICATION_ID,) or version < 1:
@@ -119,7 +119,7 @@ class Database:
                 raise InputError(
                     f"{self.path} was not opened, because another program has changed its {change}."
                 )
-        if version < len(schema.MIGRATIONS):
+        if any(schema.MIGRATIONS[version:]):
             self.migrate()
 
     def migrate(self) -> None:

@@ -58,7 +58,10 @@ _FORMAT_1 = (
     "INSERT INTO searchable VALUES (0)",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FORMAT_1]
+# The same tables. It keeps out the releases that would ignore the setting `stopping_edition`.
+_FORMAT_2 = ()
+
+MIGRATIONS: list[tuple[str, ...]] = [_FORMAT_1, _FORMAT_2]
 """The statements that turn format n into format n + 1. They all run in one transaction."""
 
 # How SQLite words the search index's own tables varies with its version.

@@ -44,6 +44,7 @@ class Setup:
         later = int(self.stored.get("full_text_votes", first.votes))
         self.votes: dict[Stage, int] = {"abstract": first.votes, "full_text": later}
         self.settings = replace(first, votes=self.votes[first.stage])
+        self.stopping_edition: int = self.stored.get("stopping_edition", 1)
         classes = db.all("SELECT key, name, description FROM classes ORDER BY rowid")
         self.names: dict[str, str] = {key: name for key, name, _ in classes}
         self.keys: dict[str, str] = {name: key for key, name, _ in classes}
