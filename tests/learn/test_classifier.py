@@ -74,6 +74,11 @@ def test_both_the_title_and_the_text_of_a_table_are_read(header):
         assert found == [("title", "food"), ("text", "sport")]
 
 
+def test_of_two_spellings_of_a_column_the_later_one_is_read():
+    frame = pd.DataFrame({"Text": ["soup"], "text": ["I love a golf match"]})
+    assert Classifier().fit(TEXTS, LABELS).predict(frame).tolist() == ["sport"]
+
+
 def test_names_or_keywords_alone_are_enough():
     named = Classifier().fit([], [], descriptions={"food": "", "sport": ""}, unlabelled=TEXTS)
     coded = Classifier().fit(

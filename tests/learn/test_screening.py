@@ -110,6 +110,12 @@ def test_an_unusual_find_lifts_its_kind_more_than_an_equal_weight_would(monkeypa
     assert weighted > 1.1 * heron_lead() > 0
 
 
+def test_a_find_s_profile_counts_towards_being_unusual_up_to_a_limit():
+    profiles = np.repeat(np.eye(2, dtype=np.float32), [49, 1], axis=0)
+    noise = weighing.noise(np.ones(50, bool), csr_array((50, 3), dtype=np.float32), profiles)
+    assert 3 < noise[0] / noise[-1] < 4
+
+
 def test_finds_that_are_all_alike_weigh_the_same():
     rows, truth = csr_array(np.full((9, 7), 7**-0.5, np.float32)), np.arange(9) < 6
     noise = weighing.noise(truth, rows, np.zeros((9, 0), np.float32))

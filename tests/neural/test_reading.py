@@ -29,7 +29,7 @@ def test_offsets_and_ids_describe_the_same_words(title, text, screening, struck)
 
 
 def test_screening_drops_stop_words_and_short_latin_ones():
-    tokens = Reader(screening=True).tokens(Record(title="The ML of defects", text="火箭"))
+    tokens = Reader(screening=True).tokens(Record(title="The ML system of defects", text="火箭"))
     assert [token.text for token in tokens] == ["defects", "火", "箭"]
 
 

@@ -30,6 +30,13 @@ def test_while_finds_come_often_the_ranking_is_followed_exactly():
         screening.step(10)
 
 
+def test_records_are_passed_over_soon_after_finds_have_dried_up():
+    screening = Case(60, 0).start(1000, seed=0)
+    for _ in range(60 + 30):
+        screening.step(1)
+    assert 80 <= screening.unread[screening.reached].tolist().index(True) < 90
+
+
 def test_the_reading_still_needed_is_exact_when_nothing_more_is_found():
     screening = Case(60, 0).start(1000, seed=1)
     for _ in range(30):

@@ -78,9 +78,9 @@ def _record(text: Any) -> Record:
 
 @lru_cache
 def _column(header: tuple[Any, ...], field: Field) -> Any:
-    """The column with the most usual name for the field, or None."""
+    """The column with the most usual name for the field, the last of equals, or None."""
     named = {str(column): column for column in header}
-    return next((named[name] for name in columns.matching(named, names.USUAL[field])), None)
+    return next((named[name] for name in columns.matching(reversed(named), names.USUAL[field])), None)
 
 
 def _text(value: Any) -> str:

@@ -19,7 +19,9 @@ _BY_KIND = (
     "not also again almost already always else even ever never here there then now just only often perhaps",
     "quite rather sometimes still too very well however therefore thus hence moreover furthermore",
     "nevertheless otherwise instead indeed further together eg ie etc",
-    "one two three four five six seven eight nine ten first last next",
+    "thereby therein wherein thereafter afterwards meanwhile namely mostly former latter due",
+    "made make makes found show put take give go see keep",
+    "one two three four five six seven eight nine ten eleven twelve twenty hundred first third last next",
 )
 STOP_WORDS = frozenset(word for line in _BY_KIND for word in line.split())
 

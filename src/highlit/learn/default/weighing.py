@@ -10,7 +10,7 @@ NOISE = 3.0
 RELEVANT_WEIGHT = 10.0  # of all relevant examples together, against all irrelevant ones
 # The relevant records that are left are unusual ones, so the unusual finds say most about them.
 UNUSUAL = 0.6  # the log of a find's weight, for one standard deviation of being unlike the other finds
-MOST_UNUSUAL = 2  # standard deviations, so that one wrong decision cannot take over
+MOST_UNUSUAL = 2  # standard deviations, which bounds the weight of a wrong decision
 LEAST_SPREAD = 0.005  # of likeness; less is chance, or rounding
 
 

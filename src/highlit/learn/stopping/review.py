@@ -99,7 +99,7 @@ class Review:
         return np.flatnonzero(self.relevant[self._order])
 
     def _has_dried_up(self, target: Target) -> bool:
-        """Whether the finds that it takes to call every record back have cost much reading."""
+        """Whether the finds that call every record back, and a margin, have cost much reading."""
         finds = len(target.spared_shares(len(self._finds))) + DRY_MARGIN
         since = self._finds[-finds] if len(self._finds) >= finds else 0
         in_vain = _count(self.irrelevant[self._order[since:]])
