@@ -7,6 +7,7 @@ import gzip
 import io
 import json
 import os
+import random
 import struct
 import subprocess
 import sys
@@ -70,6 +71,10 @@ def xlsx(cells, edit=(b"", b"")):
         return zipped({name: archive.read(name).replace(*edit) for name in archive.namelist()})
 
 
+def diagonal(size):
+    return xlsx({xlsxwriter.utility.xl_rowcol_to_cell(n, n): ["title"] for n in range(size)})
+
+
 def circular_xls():
     """Its workbook is said to lie in the container's short sectors, and the first of them follows itself."""
     content = bytearray(xls({(0, 0): "title"}))
@@ -95,6 +100,18 @@ def in_one_list(values):
     return pa.ListArray.from_arrays([0, len(values)], values)
 
 
+def in_struct(values):
+    return pa.StructArray.from_arrays([values], ["a"])
+
+
+def fixed(size, times):
+    return pa.repeat(pa.scalar(b"a" * size, pa.binary(size)), times)
+
+
+def noise(size, times):
+    return [random.Random(seed).randbytes(size) for seed in range(times)]
+
+
 def asreview(column):
     """A project with 9,000 empty results, which then get a further column."""
     results = database(f"""CREATE TABLE results (label); INSERT INTO results
@@ -110,13 +127,18 @@ REFUSED = {
     "bomb.csv.gz": (lambda: packed("text\n", "a", 700), UNPACKS),
     "bomb.zip": (lambda: zip_bomb("a.csv"), UNPACKS),
     "bomb.xlsx": (lambda: zip_bomb("xl/workbook.xml"), UNPACKS),
-    "corner.xlsx": (lambda: xlsx(WALKS | {"XFD1000000": ["x"]}), "cells in a workbook"),
+    "diagonal.xlsx": (lambda: diagonal(4500), "cells in a workbook"),
+    "thin.xlsx": (lambda: diagonal(4000), UNPACKS),
     "shared.xlsx": (lambda: xlsx({"A1": ["text", *[PAGE] * 20_000]}), UNPACKS),
-    "corner.xls": (lambda: xls({(0, 0): "title", (65535, 255): "x"}, sheets=100), "cells in a workbook"),
+    "corners.xls": (lambda: xls({(0, 0): "title", (65535, 255): "x"}, sheets=100), UNPACKS),
     "circular.xls": (circular_xls, "run in a circle"),
     "shared.xls": (lambda: xls({(n, 0): PAGE if n else "text" for n in range(20_000)}), UNPACKS),
     "shared.parquet": (lambda: parquet(text=repeated(MIB, 10_000)), UNPACKS),
     "list.parquet": (lambda: parquet(text=["a"], x=in_one_list(repeated(MIB, 10_000))), UNPACKS),
+    "struct.parquet": (lambda: parquet(text=["a"] * 3000, x=in_struct(repeated(MIB, 3000))), UNPACKS),
+    "padded.parquet": (lambda: parquet(text=repeated(5 * MIB, 3000), x=noise(2000, 3000)), UNPACKS),
+    "fixed.parquet": (lambda: parquet(text=["a"], x=in_one_list(fixed(2**16, 2000))), UNPACKS),
+    "lines.csv.gz": (lambda: packed("text\na\n", "\n", 60), UNPACKS),
     "nulls.parquet": (lambda: parquet(text=["a"], x=in_one_list(pa.nulls(10**7, pa.int8()))), UNPACKS),
     "default.asreview": (lambda: asreview(f"note DEFAULT '{'a' * MIB}'"), UNPACKS),
     "computed.asreview": (lambda: asreview("note AS (zeroblob(9e8))"), "do not line up"),
@@ -144,6 +166,8 @@ READ = {
     "counted.xlsx": lambda: xlsx(WALKS, (b'uniqueCount="2"', b'uniqueCount="4000000000"')),
     "far.xls": lambda: xls({(0, 0): "title", (0, 255): "x", (65535, 0): "Walks"}),
     "far.xlsx": lambda: xlsx({"A1": ["title"], "C1": ["x"], "A1048576": ["Walks"]}),
+    "corner.xlsx": lambda: xlsx({"A1": ["title"], "XFD1": ["x"], "A1048576": ["Walks"]}),
+    "formatted.xlsx": lambda: xlsx(WALKS, (b"</sheetData>", b'<row><c r="XFD99999"></c></row></sheetData>')),
     "braces.bib": lambda: "@misc{a, title = " + "{" * 50_000 + "Walks" + "}" * 50_001,
     "defaults.xml": lambda: (
         f'<!DOCTYPE x [<!-- <records> --><!ATTLIST i x CDATA "{"a" * MIB}">]>'

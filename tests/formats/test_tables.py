@@ -234,6 +234,28 @@ def test_a_workbook_gives_every_sheet_of_records_and_names_the_rest(tmp_path):
     assert source.skipped == ["sheet Read me"]
 
 
+def workbook(save, suffix, cells):
+    if suffix == "xls":
+        return save("a.xls", xls(cells))
+    with xlsxwriter.Workbook(path := save("a.xlsx", "")) as book:
+        sheet = book.add_worksheet("0")
+        for place, value in cells.items():
+            sheet.write(*place, value)
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls"])
+def test_cells_far_apart_keep_their_rows_and_columns(save, suffix):
+    cells = {(2, 1): "title", (2, 30): "label", (9, 1): "Walks", (9, 200): 7}
+    path = workbook(save, suffix, cells | {(60_000, 1): "Boxes", (60_000, 30): "shelf 4"})
+    assert [(one.title, one.labels, one.fields) for one in read(path)] == [
+        ("Walks", None, {"column 201": 7}),
+        ("Boxes", ("shelf 4",), {}),
+    ]
+    with pytest.raises(InputError, match="sheet '0', row 60001: 'shelf 4'"):
+        list(read(path, task="screen"))
+
+
 def test_an_excel_97_workbook(save):
     rows = [["ID", "Title", "Added", "Included"], [7, "Café", datetime.date(2026, 3, 1), True], [8, "Boxes"]]
     cells = {(row + 2, column + 1): one for row, own in enumerate(rows) for column, one in enumerate(own)}

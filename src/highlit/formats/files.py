@@ -53,11 +53,13 @@ class File:
 
     def lines(self) -> Iterator[str]:
         """The lines with their own line ends."""
-        longest = limits.MAX_RECORD_CHARS
+        longest, most = limits.MAX_RECORD_CHARS, self.budget // limits.CELL_BYTES
         with self.open() as stream:
             for number, line in enumerate(iter(partial(self._decoded(stream).readline, longest + 1), ""), 1):
                 if len(line) > longest:
                     limits.check_record(len(line), number)
+                if number > most:
+                    self.check_unpacked(limits.CELL_BYTES * number)
                 yield line if line.isascii() else self._checked(line, number)
 
     def chunks(self) -> Iterator[str]:

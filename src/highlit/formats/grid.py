@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 from highlit.formats import limits, names, web_of_science
@@ -21,7 +21,8 @@ _LONGEST_NAME = 100
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 
-def table_of(grid: Iterable[tuple[int, Cells]], file: File, unit: str) -> Table:
+def table_of(grid: Iterable[tuple[int, Cells]], file: File, unit: str, columns: Sequence[int] = ()) -> Table:
+    """`columns` are the numbers of the columns, where empty ones have been left out."""
     rows = _with_content(grid)
     top = list(islice(rows, TOP))
     cells = [row for _, row in top]
@@ -31,7 +32,7 @@ def table_of(grid: Iterable[tuple[int, Cells]], file: File, unit: str) -> Table:
     body = chain(top if place is None else top[place + 1 :], rows)
     tags = web_of_science.NAMES if web_of_science.is_header(heading) else None
     skipped = [f"{unit} {number}, above the header" for number, _ in top[: place or 0]]
-    return Table(file.metered(_rows(body, heading, unit)), unit, tags, cells=True, skipped=skipped)
+    return Table(file.metered(_rows(body, heading, unit, columns)), unit, tags, cells=True, skipped=skipped)
 
 
 def named_header(top: Sequence[Cells], options: Options) -> int | None:
@@ -57,10 +58,10 @@ def header_score(cells: Cells, options: Options) -> int:
     return len(found & (names.KNOWN | named)) if found & (names.READABLE | texts) else 0
 
 
-def unique(heading: Cells) -> list[str]:
+def unique(heading: Cells, columns: Sequence[int] = ()) -> list[str]:
     """A different name for each column."""
     header: dict[str, None] = {}
-    for number, cell in enumerate(heading, 1):
+    for number, cell in zip(chain(columns, count(len(columns) + 1)), heading, strict=False):
         name = as_text(cell).strip() or f"column {number}"
         while name in header:
             name = f"{name} (column {number})"
@@ -97,8 +98,8 @@ def _long(name: str) -> bool:
     return is_prose([name]) and len(name.split()) != 3
 
 
-def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str) -> Rows:
-    header = unique(heading)
+def _rows(body: Iterable[tuple[int, Cells]], heading: Cells, unit: str, columns: Sequence[int]) -> Rows:
+    header = unique(heading, columns)
     unnamed = [name for name, cell in zip(header, heading, strict=True) if not _filled(cell)]
     for number, cells in body:
         if len(header) > 1 and cells[-1] == heading[-1] and _repeats(cells, heading):

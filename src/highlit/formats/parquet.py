@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, product
 from typing import IO, Any
 
 from highlit.errors import InputError
@@ -14,6 +14,7 @@ from highlit.formats.values import to_json
 from highlit.records import Result
 
 _BATCH, _GROUP = 256, 1000
+_BATCH_BYTES = 8 * limits.MIB
 _SPAN = ("field", "start", "end", "text", "label", "weight")
 
 
@@ -65,13 +66,15 @@ def _rows(file: File) -> Iterator[Row]:
             about = table.metadata
             limits.check(about.num_columns, limits.MAX_COLUMNS, "columns")
             groups = [about.row_group(number) for number in range(about.num_row_groups)]
-            values = sum(group.column(one).num_values for group in groups for one in range(about.num_columns))
             sizes = [group.total_byte_size for group in groups]
-            file.check_unpacked(max(sum(sizes), limits.CELL_BYTES * values))
-            _check_lists(file, table.schema)
+            file.check_unpacked(sum(sizes))
+            size = _unpacked_size(file, table.schema, groups)
             # At worst every row repeats one text as large as its whole group.
-            rows = min(_BATCH, file.budget // max([1, *sizes]))
+            most = min(_BATCH, file.budget // max([1, *sizes]))
+            rows, read = min(most, 1 + _BATCH_BYTES * about.num_rows // (size + 1)), 0
             for batch in table.iter_batches(rows, use_threads=False):
+                nested = (column for column in batch.columns if column.type.num_fields)  # `metered` is flat
+                file.check_unpacked(read := read + sum(map(_repeated_bytes, nested)))
                 yield from batch.to_pylist()
     except InputError:
         raise
@@ -79,15 +82,25 @@ def _rows(file: File) -> Iterator[Row]:
         raise InputError(f"this is not a valid Parquet file ({str(error)[:120]}).") from None
 
 
-def _check_lists(file: File, schema: Any) -> None:
-    """A list can repeat one text any number of times within a single row."""
+def _unpacked_size(file: File, schema: Any, groups: list[Any]) -> int:
+    """Found without unpacking, because a text that is stored once can fill any number of rows and lists."""
     from pyarrow.parquet import ParquetFile
 
-    lists = [one.path for one in schema if one.max_repetition_level and one.physical_type == "BYTE_ARRAY"]
-    with file.open() as stream, ParquetFile(stream, pre_buffer=False, read_dictionary=lists) as table:
-        groups = (table.read_row_group(one, lists, use_threads=False) for one in range(table.num_row_groups))
-        arrays = (array for group in groups for column in group.columns for array in column.chunks)
-        file.check_unpacked(sum(map(_repeated_bytes, arrays)))
+    size, texts = 0, [one.path for one in schema if one.physical_type == "BYTE_ARRAY"]
+    options = {"pre_buffer": False, "buffer_size": BLOCK, "read_dictionary": texts}
+    with file.open() as stream, ParquetFile(stream, **options) as table:
+        for (number, group), (place, column) in product(enumerate(groups), enumerate(schema)):
+            chunk, listed = group.column(place), column.max_repetition_level
+            each = limits.CELL_BYTES + max(column.length, 0) + (0 if listed else len(column.name))
+            file.check_unpacked(size := size + each * chunk.num_values)
+            # A large chunk is mostly texts that differ, which are counted as they are read.
+            small = chunk.has_dictionary_page and chunk.total_uncompressed_size < _BATCH_BYTES
+            at_worst = chunk.num_values * chunk.total_uncompressed_size
+            if column.physical_type == "BYTE_ARRAY" and (listed or small) and at_worst > BLOCK:
+                read = table.read_row_group(number, [column.path], use_threads=False)
+                size += sum(_repeated_bytes(array) for one in read.columns for array in one.chunks)
+    file.check_unpacked(size)
+    return size
 
 
 def _repeated_bytes(array: Any) -> int:
@@ -98,7 +111,7 @@ def _repeated_bytes(array: Any) -> int:
         return compute.sum(compute.binary_length(array.dictionary).take(array.indices)).as_py() or 0
     if pa.types.is_struct(array.type):
         return sum(map(_repeated_bytes, array.flatten()))
-    return _repeated_bytes(array.values) if hasattr(array, "values") else 0
+    return _repeated_bytes(array.values) if hasattr(array, "values") else int(array.nbytes)
 
 
 def _kind(value: Any) -> str:

@@ -26,11 +26,11 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Table]:
     """Every visible sheet that names a title or a text, or else the fullest sheet."""
     sheets = sheets_of(file)
-    named = [name for name, rows in sheets.items() if _has_header(rows, file)]
-    chosen = named or sorted(sheets, key=lambda name: -len(sheets[name]))[:1]
-    skipped = [f"sheet {name}" for name, rows in sheets.items() if rows and name not in chosen]
+    named = [name for name, sheet in sheets.items() if _has_header(sheet, file)]
+    chosen = named or sorted(sheets, key=lambda name: -len(sheets[name].rows))[:1]
+    skipped = [f"sheet {name}" for name, sheet in sheets.items() if sheet.rows and name not in chosen]
     for name in chosen:
-        table = grid.table_of(sheets[name], file, f"sheet {name!r}, row")
+        table = grid.table_of(sheets[name].rows, file, f"sheet {name!r}, row", sheets[name].columns)
         extra = {"sheet": name} if len(chosen) > 1 else {}
         yield replace(table, rows=_joined(table.rows, extra), skipped=[*skipped, *table.skipped])
         skipped = []
@@ -98,4 +98,4 @@ def _joined(rows: Rows, extra: Row) -> Rows:
 
 
 def _has_header(sheet: Sheet, file: File) -> bool:
-    return grid.named_header([cells for _, cells in sheet[: grid.TOP]], file.options) is not None
+    return grid.named_header([cells for _, cells in sheet.rows[: grid.TOP]], file.options) is not None

@@ -1,35 +1,31 @@
-"""The rows of a workbook's visible sheets, loaded only once it is known that they fit in memory.
-
-A library loads a sheet as a full rectangle, with a copy of a shared string in each cell that uses it. So a
-small file could fill the memory with one cell in the far corner, or with one long text used a million times.
-"""
+"""The rows of a workbook's visible sheets, loaded only once it is known that they fit in memory."""
 
 import io
-import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, reduce
+from dataclasses import dataclass
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
 from highlit.errors import InputError
-from highlit.formats import archives, limits
+from highlit.formats import archives, sparse
 from highlit.formats.files import File
 from highlit.formats.values import whole
 
-Sheet = list[tuple[int, list[Any]]]
+_EMPTY_ROW_CELLS = 4  # xlrd keeps even an empty row in memory
 
-_ROW_OR_CELL = re.compile(rb"<(?:\w+:)?(row|c)([\s/][^<>]*)?>(?:\s*<(?:\w+:)?v>(\d{1,9})<)?")
-_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,9})(\d{1,12})""")
-_IS_SHARED = re.compile(rb"""\st\s*=\s*["']s["']""")
-_STRING = re.compile(rb"<(?:\w+:)?si[\s/>]")
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that are not empty, with their numbers, and the numbers of the columns that they hold."""
+
+    rows: list[tuple[int, list[Any]]]
+    columns: Sequence[int]
 
 
 def sheets_of(file: File) -> dict[str, Sheet]:
-    """Each sheet's rows that are not empty, with their numbers."""
-    if archives.is_zip(file):
-        _check_xlsx(file)
     with _refusing_damage():
         return dict((_xlsx if archives.is_zip(file) else _xls)(file))
 
@@ -39,13 +35,13 @@ def _xlsx(file: File) -> Iterator[tuple[str, Sheet]]:
 
     with tempfile.TemporaryDirectory() as folder:
         # Without this ending calamine would try its other formats too, whose size has not been checked.
-        (path := Path(folder, "book.xlsx")).write_bytes(file.content())
+        lines = sparse.copy(file, path := Path(folder, "book.xlsx"))
         with CalamineWorkbook.from_path(path) as book:
             for about in book.sheets_metadata:
                 if (about.visible, about.typ) == (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet):
                     sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-                    margin = [""] * (sheet.start or (0, 0))[1]
-                    yield about.name, _filled(margin + row for row in sheet.iter_rows())
+                    rows = ((lines.rows[place], row) for place, row in enumerate(sheet.iter_rows()))
+                    yield about.name, _filled(rows, lines.columns[(sheet.start or (0, 0))[1] :])
 
 
 def _xls(file: File) -> Iterator[tuple[str, Sheet]]:
@@ -64,10 +60,16 @@ def _xls(file: File) -> Iterator[tuple[str, Sheet]]:
     with xlrd.open_workbook(file_contents=content, on_demand=True, ragged_rows=True, **lenient) as book:
         cells = 0
         for sheet in book:
-            _check_cells(cells := cells + sheet.nrows * sheet.ncols)
+            used = {row: kinds for row in range(sheet.nrows) if any(kinds := sheet.row_types(row))}
+            sparse.check_cells(file, cells := cells + _EMPTY_ROW_CELLS * (sheet.nrows - len(used)))
             if not sheet.visibility:
-                rows = ([*map(value, row), *[""] * (sheet.ncols - len(row))] for row in sheet.get_rows())
-                yield sheet.name, _filled(rows)
+                columns = sorted({one for kinds in used.values() for one in compress(count(), kinds)})
+                sparse.check_cells(file, cells := cells + len(used) * len(columns))
+                rows = (
+                    (row + 1, [value(sheet.cell(row, one)) if one < len(kinds) else "" for one in columns])
+                    for row, kinds in used.items()
+                )
+                yield sheet.name, _filled(rows, [one + 1 for one in columns])
             book.unload_sheet(sheet.number)
 
 
@@ -82,8 +84,8 @@ def _check_chains(container: Any) -> None:
                 raise ValueError("its sectors run in a circle")
 
 
-def _filled(rows: Iterable[list[Any]]) -> Sheet:
-    return [(number, list(map(whole, row))) for number, row in enumerate(rows, 1) if row.count("") < len(row)]
+def _filled(rows: Iterable[tuple[int, list[Any]]], columns: Sequence[int]) -> Sheet:
+    return Sheet([(number, [*map(whole, row)]) for number, row in rows if row.count("") < len(row)], columns)
 
 
 @contextmanager
@@ -95,42 +97,3 @@ def _refusing_damage() -> Iterator[None]:
         raise
     except BaseException as error:
         raise InputError(f"this workbook is damaged or has a password ({str(error)[:120]}).") from None
-
-
-def _check_cells(count: int) -> None:
-    what = "cells in a workbook, counted to its last row and column. Delete stray cells, or save it as CSV"
-    limits.check(count, limits.MAX_SHEET_CELLS, what)
-
-
-def _check_xlsx(file: File) -> None:
-    with archives.open_zip(file) as archive:
-        entries = archive.infolist()
-        file.check_loadable(sum(entry.file_size for entry in entries))
-        shared = (archive.read(entry) for entry in entries if "sharedstrings" in entry.filename.lower())
-        lengths = [len(string) for part in shared for string in _STRING.split(part)[1:]]
-        areas, copies = zip(*(_size(archive.read(entry), lengths) for entry in entries), strict=True)
-    _check_cells(sum(areas))
-    file.check_unpacked(sum(copies))
-    file.check_loadable(sum(copies))
-
-
-def _size(sheet: bytes, lengths: list[int]) -> tuple[int, int]:
-    """The area of the rectangle, and the bytes of shared strings that it would copy."""
-    row = column = width = height = copied = 0
-    for found in _ROW_OR_CELL.finditer(sheet):
-        tag, attributes, value = found.groups(b"")
-        place = _PLACE.search(attributes)
-        if tag == b"row":
-            row, column = int(place[2]) if place else row + 1, 0
-            continue
-        column = _column(place[1]) if place else column + 1
-        if not attributes.endswith(b"/"):  # a cell that is only formatted takes no room
-            width, height = max(width, column), max(height, int(place[2]) if place else row)
-        if value and _IS_SHARED.search(attributes) and int(value) < len(lengths):
-            copied += lengths[int(value)]
-    return width * height, copied
-
-
-@lru_cache(maxsize=1024)
-def _column(letters: bytes) -> int:
-    return reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters.upper(), 0)
