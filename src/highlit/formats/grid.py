@@ -8,12 +8,12 @@ from typing import Any
 from highlit.formats import limits, names, web_of_science
 from highlit.formats.columns import is_prose
 from highlit.formats.files import File
+from highlit.formats.foot import Foot
 from highlit.formats.names import normal
-from highlit.formats.table import Options, PlacedError, Rows, Table
+from highlit.formats.table import Cells, Options, PlacedError, Rows, Table
 from highlit.formats.values import as_text, shown
 from highlit.records import FIELDS
 
-Cells = Sequence[Any]
 TOP = 50
 """The header is looked for in this many rows."""
 
@@ -29,10 +29,14 @@ def table_of(grid: Iterable[tuple[int, Cells]], file: File, unit: str, columns: 
     place = named_header(cells, file.options)
     place = _unnamed_header(cells) if place is None else place
     heading = [""] * max(map(len, cells), default=0) if place is None else cells[place]
-    body = chain(top if place is None else top[place + 1 :], rows)
+    foot = Foot(heading, top if place is None else top[place + 1 :], unit)
+    body: Iterable[tuple[int, Cells]] = chain(foot.top, rows)
+    if not (file.options.keep_rows or names.OWN_MARK in heading):
+        body = foot.without(body)
     tags = web_of_science.NAMES if web_of_science.is_header(heading) else None
     skipped = [f"{unit} {number}, above the header" for number, _ in top[: place or 0]]
-    return Table(file.metered(_rows(body, heading, unit, columns)), unit, tags, cells=True, skipped=skipped)
+    records = file.metered(_rows(body, heading, unit, columns))
+    return Table(records, unit, tags, cells=True, skipped=skipped, foot=foot.skipped)
 
 
 def named_header(top: Sequence[Cells], options: Options) -> int | None:

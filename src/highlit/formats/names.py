@@ -86,5 +86,13 @@ LAST_RESORTS = {"text": _names("description, summary"), "title": _names("subject
 READABLE = frozenset((*USUAL["title"], *USUAL["text"], *PROSE, *LAST_RESORTS["text"]))
 KNOWN = READABLE.union(CLASSES, *USUAL.values())
 
+TOTALS = _names(
+    "total, totals, grand total, total records, total count, sum, summe, gesamt, gesamtergebnis, "
+    "total général, total general, total geral, totale, totaal, totalt, suma, razem, итого, всего, "
+    "合计, 总计, 合計, 総計, 합계"
+)
+SUMMARIES = (*TOTALS, *_names("count, average, mean, median, min, max"))
+"""What the rows from a row of totals down may start with."""
+
 OWN_MARK = "merged_ids"
 """The column by which highlit knows its own exports."""

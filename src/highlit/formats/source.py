@@ -148,6 +148,7 @@ class Source:
                 format = readers.format_of(file)
                 for table in readers.READERS[format].read(file):
                     yield from self._layout(table, format, first, file.name)
+                    self.skipped += table.foot
         if not first.roles:
             raise NoRecords(f"{self.name}: it holds no records.")
 

@@ -10,6 +10,7 @@ from typing import Any
 from highlit.errors import InputError
 from highlit.records import Record, Task
 
+Cells = Sequence[Any]
 Row = dict[str, Any]
 Rows = Iterable[tuple[int, Row]]
 """Each with the number of its line, for messages."""
@@ -46,6 +47,7 @@ class Table:
 
     `names` are the tags that a format fixes; without them, columns are found by their usual names.
     `cells` says that values are spreadsheet cells, where a list can only be written out as text.
+    `foot` names the rows passed over at the end, once `rows` is used up.
     """
 
     rows: Rows
@@ -53,6 +55,7 @@ class Table:
     names: Names | None = None
     cells: bool = False
     skipped: Sequence[str] = ()
+    foot: Sequence[str] = ()
 
 
 class NoRecords(InputError):
