@@ -171,3 +171,8 @@ def test_criteria_are_read_as_an_editor_saved_them(highlit, encoding):
     Path("saved.txt").write_bytes("Include: trials in a café.\r\nExclude: mice.".encode(encoding))
     highlit("init s.highlit --screen --criteria saved.txt")
     assert highlit.json("settings s.highlit")["criteria"] == "Include: trials in a café.\nExclude: mice."
+
+
+def test_a_short_batch_says_that_it_is_all(review):
+    assert "all there is" not in review("next r.highlit -n 3")
+    assert review("next r.highlit -n 500").rstrip().endswith("That is all there is to read for now.")

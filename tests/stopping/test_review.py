@@ -140,15 +140,33 @@ def test_the_estimate_is_near_the_truth_for_a_useless_model():
 
 
 @given(st.integers(0, 10**6), st.integers(1, 200), st.integers(1, 60))
-def test_offers_are_full_repeatable_and_logged_once_until_all_is_read(seed, size, count):
+def test_offers_are_full_or_all_that_is_needed_and_repeatable_and_logged_once(seed, size, count):
     screening = Case(size // 4, size // 20).start(size, seed)
     while screening.unread.any():
-        rows = screening.next(count)
-        assert len(set(rows)) == len(rows) == min(count, screening.unread.sum())
+        rows, needed = screening.next(count), np.flatnonzero(screening.review().needed(TARGET))
+        assert 0 < len(set(rows)) == len(rows)
+        assert len(rows) == min(count, screening.unread.sum()) or sorted(rows) == needed.tolist()
         assert screening.unread[rows].all() and np.isin(rows, screening.reached).all()
         assert screening.next(count).tolist() == rows.tolist()
         screening.unread[rows] = False
     assert sorted(screening.reached) == list(range(size))
+
+
+@pytest.mark.parametrize("count", [7, 50, 100])
+def test_the_last_batch_holds_no_record_that_could_stay_unread(count):
+    screening = Case(60, 0).start(1000, seed=0)
+    screening.step(100)
+    to_read = screening.review().verdict(TARGET).to_read
+    assert to_read % count and screening.finish(count).unread.sum() == 900 - to_read
+    assert len(screening.next(count)) == count
+
+
+def test_asking_for_every_record_gives_them_all_with_the_needed_ones_first():
+    screening = Case(60, 0).start(1000, seed=0)
+    screening.step(100)
+    rows, needed = screening.next(900), screening.review().needed(TARGET)
+    assert sorted(rows) == np.flatnonzero(screening.unread).tolist()
+    assert 0 < needed.sum() < 900 and needed[rows[: needed.sum()]].all()
 
 
 @given(st.integers(0, 10**6), st.integers(1, 30))

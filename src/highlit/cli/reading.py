@@ -33,6 +33,8 @@ def next_(
         if not documents and not as_json:
             say(_why_nothing(project.status(reviewer=reviewer)))
         _present(project, documents, explain, reviewer, as_json)
+        if 0 < len(documents) < number and not as_json:
+            say("That is all there is to read for now.")
 
 
 def show(

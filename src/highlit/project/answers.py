@@ -75,7 +75,7 @@ class Document:
 class Import:
     """What an import found. `repeated` means that the same records were there, so nothing was added.
 
-    `skipped` names the files and sheets of the source that were passed over.
+    `skipped` names the files, sheets and rows of the source that were passed over.
     """
 
     id: int

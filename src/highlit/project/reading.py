@@ -26,7 +26,8 @@ class Reading(Base):
     ) -> list[Document]:
         """The undecided documents most worth reading, held for this reviewer for half an hour.
 
-        With `catch_up`, only those that others have voted on and that wait for another vote.
+        A batch that could end the screening has only as many as the stopping rule needs. With `catch_up`,
+        only those that others have voted on and that wait for another vote.
         """
         from highlit.project.learning.request import Request
 

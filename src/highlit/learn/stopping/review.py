@@ -41,13 +41,15 @@ class Review:
     pending: Mask | None = None
 
     def offer(self, rank: Rank, candidates: Rows, count: int, target: Target) -> Offer:
-        """The best candidates, passing over those that the rule may spare once finds have dried up."""
+        """The best candidates, passing over those that the rule may spare once finds have dried up.
+
+        A batch that could end the review is not filled up with spared records, unless all were asked for.
+        """
         rows = seen = candidates[:0]
         if self._has_dried_up(target):
             rows, seen = self._best_needed(rank, candidates, count, self.needed(target))
-            candidates = candidates[~np.isin(candidates, rows)] if len(rows) < count else candidates
-        if len(rows) < count:
-            others = rank(candidates, count - len(rows))
+        if not len(rows) or len(rows) < len(candidates) <= count:
+            others = rank(candidates[~np.isin(candidates, rows)], count - len(rows))
             rows = np.concatenate([rows, others])
             seen = np.concatenate([seen, others[~np.isin(others, seen)]])
         return Offer(rows, np.concatenate([self._order[len(self.reached) :], seen[~self._in_order[seen]]]))
