@@ -67,7 +67,10 @@ def test_models_saved_by_a_release_predict_as_they_did(name, chances):
     assert model.predict_proba(["cheese", "football match"])[:, 1] == pytest.approx(chances, abs=1e-3)
 
 
-@pytest.mark.parametrize(("format", "chances"), [(1, [0.1294, 0.3377, 0.2244]), (2, [0.2021, 0.301, 0.3166])])
+@pytest.mark.parametrize(
+    ("format", "chances"),
+    [(1, [0.1294, 0.3377, 0.2244]), (2, [0.2021, 0.301, 0.3166]), (3, [0.2099, 0.5908, 0.2052])],
+)
 def test_so_do_screening_models_with_an_encoder_even_if_saved_again(format, chances, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tiny_encoder.write(tmp_path / "tiny")

@@ -29,7 +29,7 @@ def test_a_profile_does_not_depend_on_its_batch(model):
     fitted = Profiler.fitted(model, texts)
     again = Profiler.restored(model, fitted.learnt)
     np.testing.assert_allclose(fitted(texts), [again([own])[0] for own in texts], atol=1e-4)
-    np.testing.assert_allclose(np.linalg.norm(fitted(texts), axis=1), 1, atol=1e-4)
+    np.testing.assert_allclose(fitted(texts).mean(axis=0), 0, atol=1e-4)
 
 
 def test_sentences_that_cancel_out_in_a_mean_still_tell_records_apart(monkeypatch):

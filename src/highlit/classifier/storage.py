@@ -18,7 +18,7 @@ from highlit.disk import is_database, replacing
 from highlit.errors import InputError
 from highlit.learn.protocol import State
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 4 * 2**30
 _NETWORK = re.compile(
     r"[\\/]([\\/]|\?\?)"

@@ -107,7 +107,7 @@ def _profiles(records: Sequence[Record], model: str, rows: NDArray[np.intp]) -> 
 
 
 def _key(corpus: "Corpus", model: str) -> str:
-    return f"encoded 1 {corpus.profiled} {encoder.vector_cache(model).name} {corpus.key}"
+    return f"encoded 2 {corpus.profiled} {encoder.vector_cache(model).name} {corpus.key}"
 
 
 def _chunks(records: Sequence[Record], rows: Iterable[int]) -> Iterator[dict[int, list[str]]]:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from highlit.text import ngrams, static, themes
+from highlit.text import landmarks, ngrams, static, themes
 from highlit.text.embedding import Vectors, embed, unit
 from highlit.text.tokens import WORD
 
@@ -27,17 +27,21 @@ DAMPING = 1 / 3  # a power: that a theme is there matters more than how much of 
 VOCABULARY = 8000
 BRIEF = 80  # characters after the title
 BRIEF_DOUBT = 10  # records
-LEARNT = (
+_FLAT = (
     *("sentence_themes", "record_themes", "word_columns", "word_vectors", "axes"),
     *(f"{step}_centre" for step in ("mean", "sentence", "shares", "words", "brief", "nearness")),
 )
+LEARNT = (*_FLAT, "landmarks", "landmark_axes", "landmark_centre")
 
 
 class Profiler:
-    """Each step learns what it needs from the first records that it is given, and keeps to that."""
+    """Each step learns what it needs from the first records that it is given, and keeps to that.
 
-    def __init__(self, model: str, learnt: dict[str, Array]) -> None:
-        self.model, self.learnt = model, learnt
+    That of a model saved in format 2 is `flat`: it has no landmarks.
+    """
+
+    def __init__(self, model: str, learnt: dict[str, Array], flat: bool = False) -> None:
+        self.model, self.learnt, self.flat = model, learnt, flat
 
     @classmethod
     def fitted(cls, model: str, sample: Passages) -> Self:
@@ -47,21 +51,23 @@ class Profiler:
 
     @classmethod
     def restored(cls, model: str, state: Mapping[str, Any]) -> Self:
-        learnt = {name: state[name] for name in LEARNT}
-        return cls(model, learnt | {"word_columns": ngrams.checked(learnt["word_columns"])})
+        flat = "landmarks" not in state
+        learnt = {name: state[name] for name in (_FLAT if flat else LEARNT)}
+        return cls(model, learnt | {"word_columns": ngrams.checked(learnt["word_columns"])}, flat)
 
     @property
     def width(self) -> int:
-        return len(self.learnt["axes"])
+        return len(self.learnt["landmark_axes"])
 
     def __call__(self, records: Passages) -> Vectors:
-        """A unit vector for each record."""
+        """A vector for each record. The pile's centre is zero."""
         vectors = embed(self.model, [text for own in records for text in own])
         mean = self._centred("mean_centre", means(vectors, records))
         parts = MEAN * mean, SHARES * self._shares(vectors, records), self._words(records)
         own = self._fair(np.hstack(parts), records)
         whole = np.hstack([own, self._nearness(unit(own))])
-        return unit(whole @ self._learn("axes", lambda: _axes(whole)).T)
+        profiles = unit(whole @ self._learn("axes", lambda: _axes(whole)).T)
+        return profiles if self.flat else self._by_landmarks(profiles)
 
     def _shares(self, vectors: Vectors, records: Passages) -> Vectors:
         """How much of each record's text goes to each theme of the pile's sentences."""
@@ -87,6 +93,12 @@ class Profiler:
         count = min(RECORD_THEMES, 1 + len(vectors) // RECORDS_A_THEME)
         found = self._learn("record_themes", lambda: themes.find(vectors, count))
         return self._centred("nearness_centre", unit(themes.nearness(vectors, found, RECORD_SHARPNESS)))
+
+    def _by_landmarks(self, vectors: Vectors) -> Vectors:
+        found = self._learn("landmarks", lambda: landmarks.among(vectors))
+        axes = self._learn("landmark_axes", lambda: landmarks.axes(found))
+        places = landmarks.likeness(vectors, found) @ axes.T
+        return np.asarray(places - self._learn("landmark_centre", lambda: places.mean(axis=0)))
 
     def _centred(self, name: str, vectors: Vectors) -> Vectors:
         return unit(vectors - self._learn(name, lambda: vectors.mean(axis=0, dtype=float)))

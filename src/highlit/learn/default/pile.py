@@ -12,7 +12,7 @@ from highlit.text.corpus import Corpus
 from highlit.text.deep import Encoded
 from highlit.text.features import features_of
 
-DEEP = np.float32(0.6)  # the length of a record's profile, beside n-grams of length one
+DEEP = np.float32(0.6)  # the weight of a record's profile, beside n-grams of length one
 SAMPLE = 1000
 IN_MEMORY = 200_000  # records whose profiles are kept in full precision
 ROUGH_WORDS = 400
