@@ -8,10 +8,12 @@ import numpy as np
 from highlit.learn.default import calibration
 from highlit.learn.default.linear import Linear, Points, spread
 from highlit.learn.default.ridge import Ridge
+from highlit.learn.default.self_training import SelfTraining
 from highlit.learn.protocol import Floats, Mask, Rows
 
 NOISE = 1.2
 INTERCEPT = np.float32(0.55)
+SELF_TAUGHT = 0.25  # the most say that the unread documents have
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,10 @@ class Guess:
 
 
 def fit(
-    examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], pool: Points, unread: Mask
+    examples: Points, truth: Rows, classes: int, guesses: Sequence[Guess], teach: SelfTraining, unread: Mask
 ) -> Linear:
     """The logits of classes that exclude each other. Each class's examples weigh the same together."""
-    counts = np.bincount(truth, minlength=classes)
+    counts, pool = np.bincount(truth, minlength=classes), teach.pool
     noise = NOISE * counts[truth] * np.count_nonzero(counts) / max(len(truth), 1)
     ridge = Ridge(examples.sparse, np.column_stack([examples.dense, np.full(len(truth), INTERCEPT)]), noise)
     targets = np.eye(classes, dtype=np.float32)[truth] - np.float32(1 / classes)
@@ -56,6 +58,8 @@ def fit(
     offsets = np.log(counts + 2) / 2 - (counts == 0) * np.log(max(len(truth) / (2 * classes), 1))
     unit = max(spread(scores), 0.05)
     slope = calibration.slope(held_out, truth, offsets, calibration.usual_slope(scores[unread]) / unit)
+    # Only now, as self-training makes the pool look more clearly divided than it is.
+    model = teach(model, SELF_TAUGHT * unread.sum() / max(unread.sum() + len(truth), 1))
     # An unsure model has small logits, and the prior alone would then decide nearly every document.
     return (model * slope).shifted(offsets * np.clip(slope * unit / classes**0.5, 0.5, 1))
 

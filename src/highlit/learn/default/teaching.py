@@ -11,6 +11,7 @@ from highlit.learn.default import directions, head, hints
 from highlit.learn.default.head import Guess
 from highlit.learn.default.linear import Linear, Points
 from highlit.learn.default.ridge import narrowed
+from highlit.learn.default.self_training import SelfTraining
 from highlit.learn.default.space import Pool, Space
 from highlit.learn.protocol import Floats, Lesson, Rows
 from highlit.text.corpus import Corpus
@@ -22,6 +23,7 @@ NAMES, NAMES_DOUBT = 0.3, 0.3
 HIGHLIGHTS, HIGHLIGHTS_DOUBT = 0.7, 0.15
 ATTENTION = 0.6  # a passage one standard deviation more salient counts e^0.6 times as much
 ONE_SIDED_ATTENTION = 0.2
+SELF_TAUGHT_HINT = 0.6  # a few phrases say less of long documents than the pool does, once sorted by them
 LITERAL = 0.08  # how much a hint's own words count, beside its meaning
 LITERAL_STATIC = 0.5  # static vectors know less of meaning
 
@@ -55,7 +57,7 @@ class Teaching:
         self.vectors = np.concatenate(list(map(self.space.documents, parts)))
         self.examples = self._points(features.rows[rows], self.vectors)
         self.pool = self._points(features.rows[pool.rows], self.space.documents(pool.passages))
-        self.unread = ~np.isin(pool.rows, rows)
+        self.unread, self.teach = ~np.isin(pool.rows, rows), SelfTraining(self.pool)
 
     def logits(self) -> Linear:
         """Weights on the unstretched vector. Classes that may come together get a yes-or-no model each."""
@@ -74,7 +76,7 @@ class Teaching:
                 Guess(self._scores(names, mix), NAMES, NAMES_DOUBT),
                 Guess(self._scores(marks, mix), HIGHLIGHTS * count / (count + 2), HIGHLIGHTS_DOUBT),
             ]
-            return head.fit(self.examples, truth, mix.shape[1], guesses, self.pool, self.unread)
+            return head.fit(self.examples, truth, mix.shape[1], guesses, self.teach, self.unread)
 
         each = np.eye(len(classes))
         if self.lesson.multilabel:
@@ -109,6 +111,8 @@ class Teaching:
 
     def _scores(self, hint: _Hint, mix: Floats) -> Linear:
         meaning, words = ((part @ mix).standard(self.pool) for part in hint)
+        if self.space.salience.any():
+            meaning = self.teach(meaning, SELF_TAUGHT_HINT).standard(self.pool)
         return (meaning + words * (LITERAL if self.space.encoder else LITERAL_STATIC)).standard(self.pool)
 
     def _points(self, sparse: csr_array, vectors: Floats) -> Points:
