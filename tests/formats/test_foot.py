@@ -51,6 +51,13 @@ def test_a_table_with_totals_reads_as_one_without(save, table, foot):
         "text,words\nTotal,120",
         f"text,note\n{SOUP},\n,see above",
         f"text,\n{SOUP},a\n,b",
+        "text,\n" + f"{SOUP},\n" * 200 + f"{SOUP},a\n" * 10 + ",b",
+        f"text,\n{SOUP},\n,{SOUP} {SOUP}",
+        f"text,score\n{SOUP},0\n{SOUP},0\n{SOUP},0\nTotal,2",
+        f"text,score\n{SOUP},-4\n{SOUP},1\n{SOUP},1\nTotal,2",
+        f"text,year\n{SOUP},\n{SOUP},\nTotal,2021",
+        f"text,year\n{SOUP},2019\n{SOUP},\nTotal,2021",
+        "text,year\n" + f"{SOUP},n.d.\n" * 200 + f"{SOUP},2019\n{SOUP},2020\nTotal,2021",
         f"text,words,merged_ids\n{SOUP},40,\n{SOUP},80,\nTotal,120,",
     ],
 )
@@ -61,6 +68,17 @@ def test_a_row_that_could_be_a_record_is_one(save, table):
 
 def test_predictions_get_every_row(save):
     assert list(read(save("a.csv", WORDS + "Total,120")).keeping_rows())[-1].text == "Total"
+
+
+@pytest.mark.parametrize("first_with_foot", [True, False])
+def test_a_file_is_known_again_whether_or_not_its_foot_was_imported(save, tmp_path, first_with_foot):
+    source = read(save("a.csv", WORDS + "Total,120"))
+    with Project.create(tmp_path / "a.highlit", task="classify") as project:
+        assert (
+            project.add(source.keeping_foot() if first_with_foot else source).records == 3 + first_with_foot
+        )
+        assert project.add(source).repeated
+        assert not project.add(save("b.csv", WORDS.replace("soup", "stew") + "Total,120")).repeated
 
 
 def test_an_import_lists_the_foot_of_each_sheet(tmp_path):

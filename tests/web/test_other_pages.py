@@ -146,3 +146,12 @@ def test_a_files_labels_become_the_classes_whatever_signs_they_hold(serve, tab, 
     me.drop(tmp_path / "review.csv")
     me.button("Start reading").click()
     expect(me.page.locator("#choices bdi")).to_have_text(list(labels))
+
+
+def test_an_import_names_the_totals_that_lie_beyond_the_preview(serve, tab, tmp_path):
+    rows = "".join(f"Message {number},{'ab'[number % 2] if number < 4 else ''}\n" for number in range(2500))
+    (tmp_path / "review.csv").write_text(f"text,label\n{rows}Total,2500\n")
+    me = tab(serve().url)
+    me.drop(tmp_path / "review.csv")
+    me.button("Start reading").click()
+    expect(me.toast).to_have_text("review.csv: 2,500 records. Passed over: line 2502, a row of totals.")

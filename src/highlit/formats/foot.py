@@ -10,7 +10,7 @@ from highlit.formats.names import normal
 from highlit.formats.table import Cells
 from highlit.formats.values import as_text
 
-_MOST_ROWS, _LONGEST_WORD = 5, 30
+_MOST_ROWS, _ROWS_ABOVE, _LONGEST_WORD = 5, 50, 30
 _FIGURE = re.compile(r"[-+]?[$€£]?\d[\d.,'\s]*[%$€£]?")
 _GROUPING = re.compile(r"[.,'\s](?=\d{3}(?!\d))|[^\d.,-]")
 
@@ -20,7 +20,7 @@ Texts = dict[int, str]
 
 @dataclass
 class Foot:
-    """`top` is the table's first rows, which show what a record looks like."""
+    """`top` is the table's first rows. They and those just above the foot show what a record is like."""
 
     heading: Cells
     top: Sequence[tuple[int, Cells]]
@@ -30,21 +30,24 @@ class Foot:
     def without(self, body: Iterable[tuple[int, Cells]]) -> Iterator[tuple[int, Cells]]:
         """The rows above the foot. Those of the foot are in `skipped` once these are used up."""
         last: deque[tuple[int, Cells]] = deque()
+        recent: deque[tuple[int, Cells]] = deque(maxlen=_ROWS_ABOVE)
         count = 0
         for row in body:
             last.append(row)
             if len(last) > _MOST_ROWS:
                 count += 1
-                yield last.popleft()
-        while last and not (kinds := self._kinds(last, count)):
+                recent.append(last.popleft())
+                yield recent[-1]
+        known = {number: _texts(cells) for number, cells in (*self.top, *recent, *last)}
+        while last and not (kinds := self._kinds(known, last[0][0], count)):
             count += 1
             yield last.popleft()
         self.skipped += [f"{self.unit} {number}, {kinds[i]}" for i, (number, _) in enumerate(last)]
 
-    def _kinds(self, last: Sequence[tuple[int, Cells]], count: int) -> list[str]:
-        """What each of the last rows is, if the foot starts with them, after `count` records."""
-        above = [_texts(cells) for number, cells in self.top if number < last[0][0]]
-        rows = [_texts(cells) for _, cells in last]
+    def _kinds(self, known: dict[int, Texts], start: int, count: int) -> list[str]:
+        """What each row from the number `start` on is, if the foot starts there, after `count` records."""
+        above = [row for number, row in known.items() if number < start]
+        rows = [row for number, row in known.items() if number >= start]
         strays = [_is_stray(row, [_texts(self.heading), *above]) for row in rows]
         shaped = all(stray or _word(row) in names.SUMMARIES for row, stray in zip(rows, strays, strict=True))
         if above and shaped and (strays[0] or self._is_totals(rows[0], above, count)):
@@ -63,7 +66,8 @@ class Foot:
 
 
 def _is_stray(row: Texts, above: list[Texts]) -> bool:
-    return len(row) == 1 and all(row.keys().isdisjoint(other) for other in above)
+    brief = len(row) == 1 and all(len(text) <= _LONGEST_WORD for text in row.values())
+    return brief and all(row.keys().isdisjoint(other) for other in above)
 
 
 def _word(row: Texts) -> str:
@@ -75,8 +79,10 @@ def _word(row: Texts) -> str:
 def _stands_out(figure: float, column: list[str], count: int) -> bool:
     """Whether the figure is a count or a sum rather than one more value, such as a year or a label."""
     values = [_number(text) for text in column if _FIGURE.fullmatch(text)]
-    sums_up = figure == count or (len(values) > 1 and figure >= 0.99 * sum(values))  # they may be rounded
-    return figure > 1 and figure not in values and (sums_up or not values)
+    amounts = sum(value > 0 for value in values) > 1 and min(values) >= 0
+    sums_up = amounts and figure >= 0.99 * sum(values) and figure > max(values)  # they may be rounded
+    among_words = bool(column) and not values
+    return figure > 1 and figure not in values and (figure == count or sums_up or among_words)
 
 
 def _number(figure: str) -> float:

@@ -31,7 +31,7 @@ def table_of(grid: Iterable[tuple[int, Cells]], file: File, unit: str, columns: 
     heading = [""] * max(map(len, cells), default=0) if place is None else cells[place]
     foot = Foot(heading, top if place is None else top[place + 1 :], unit)
     body: Iterable[tuple[int, Cells]] = chain(foot.top, rows)
-    if not (file.options.keep_rows or names.OWN_MARK in heading):
+    if not (file.options.keep_foot or names.OWN_MARK in heading):
         body = foot.without(body)
     tags = web_of_science.NAMES if web_of_science.is_header(heading) else None
     skipped = [f"{unit} {number}, above the header" for number, _ in top[: place or 0]]

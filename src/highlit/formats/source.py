@@ -88,7 +88,11 @@ class Source:
 
     def keeping_rows(self) -> "Source":
         """The same records. Those of a table are then written as their own row, plus the prediction."""
-        return Source(self.origin, replace(self.options, keep_rows=True))
+        return Source(self.origin, replace(self.options, keep_rows=True, keep_foot=True))
+
+    def keeping_foot(self) -> "Source":
+        """The same records, and those that the totals and stray cells below a table would make."""
+        return Source(self.origin, replace(self.options, keep_foot=True))
 
     @property
     def name(self) -> str:

@@ -32,6 +32,7 @@ class Options:
     task: Task | None = None
     classes: frozenset[str] = frozenset()
     keep_rows: bool = False
+    keep_foot: bool = False
 
 
 @dataclass(frozen=True, slots=True)

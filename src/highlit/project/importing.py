@@ -4,7 +4,7 @@ import gc
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from highlit.project.stored import grouping, log, removal
 from highlit.project.stored.database import now
 from highlit.project.stored.intake import Intake
 from highlit.project.stored.setup import store_class, store_settings
+from highlit.project.stored.shelf import Shelf
 from highlit.records import Progress
 
 IMPORTER = "imported"
@@ -36,6 +37,17 @@ def _no_collection() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def _earlier(shelf: Shelf, source: Any, intake: Intake) -> Import | None:
+    """The import of the same records. One made before release 0.5.0 has a table's foot among them."""
+    known = dict(zip(shelf.digests, shelf.imports, strict=True))
+    if intake.digest in known:
+        return known[intake.digest]
+    if any(0 < one.records - intake.count <= len(source.skipped) for one in shelf.imports):
+        with suppress(InputError):
+            return known.get(intake.digest_of(source.keeping_foot()))
+    return None
 
 
 class Importing(Encoding):
@@ -90,8 +102,8 @@ class Importing(Encoding):
         name = checks.prose(source.name if name is None else name, "source's name", 4096)
         if not intake.count:
             raise InputError("There are no records to import.")
-        if intake.digest in before.shelf.digests:
-            raise _Repeated(before.shelf.imports[before.shelf.digests.index(intake.digest)])
+        if earlier := _earlier(before.shelf, source, intake):
+            raise _Repeated(earlier)
         decisions = self._imported_lines(intake, name)
         log.append(self._db, self._setup().keys, decisions)
         summary = Import(

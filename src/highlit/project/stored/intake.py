@@ -42,6 +42,13 @@ class Intake:
             if progress:
                 progress(self.count, 0)
 
+    def digest_of(self, records: Iterable[Record]) -> str:
+        """That of other records, which are not written."""
+        other = Intake(self._db, self.first)
+        for record in records:
+            other._row(record)
+        return other.digest
+
     def register(self, summary: Import, digest: str) -> Import:
         stored = {name: value for name, value in asdict(summary).items() if name not in ("id", "repeated")}
         id = self._db.insert(

@@ -18,13 +18,15 @@ function columnChoices(file, redraw) {
   return available.length > 0 && h("div.columns.slim.small", {}, Object.entries(ROLES).map(choice));
 }
 
+const passedOver = (skipped) => `Passed over: ${skipped.slice(0, MOST_LABELS).join("; ")}${skipped.length > MOST_LABELS ? "; …" : ""}`;
+
 function findings({ format, records, more, missing_text, labels, skipped }) {
   const labelled = Object.entries(labels);
   return h("p.row.snug", {},
     h("span.chip.tint.good", {}, more ? `More than ${count(records, "record")}` : count(records, "record")),
     h("span.chip.plain", {}, format),
     missing_text > 0 && h("span.chip.plain", {}, `${number(missing_text)} without text`),
-    skipped.length > 0 && h("span.chip.tint.bad", {}, `Passed over: ${skipped.slice(0, MOST_LABELS).join(", ")}${skipped.length > MOST_LABELS ? ", …" : ""}`),
+    skipped.length > 0 && h("span.chip.tint.bad", {}, passedOver(skipped)),
     labelled.slice(0, MOST_LABELS).map(([label, amount]) => h("bdi.chip", {}, `${number(amount)} labelled ${label}`)),
     labelled.length > MOST_LABELS && h("span.chip", {}, count(labelled.length - MOST_LABELS, "more label")));
 }
@@ -74,8 +76,8 @@ export function fileList(onChange) {
   };
 }
 
-export function importSummary({ name, records, duplicates, doubtful, repeated }) {
+export function importSummary({ name, records, duplicates, doubtful, repeated, skipped }) {
   if (repeated) return `${name} was there already, so nothing was added.`;
   const notes = [duplicates && `${count(duplicates, "duplicate")} merged`, doubtful && `${count(doubtful, "possible duplicate")} to check`];
-  return `${name}: ${[count(records, "record"), ...notes.filter(Boolean)].join(", ")}.`;
+  return `${name}: ${[count(records, "record"), ...notes.filter(Boolean)].join(", ")}.${skipped.length > 0 ? ` ${passedOver(skipped)}.` : ""}`;
 }
