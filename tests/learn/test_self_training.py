@@ -37,6 +37,18 @@ def test_a_rare_class_is_not_made_common():
     assert 0 < after.argmax(axis=1).mean() < before.argmax(axis=1).mean() + 0.02 < 0.15
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_among_many_classes_one_that_is_seldom_guessed_does_not_fade(seed):
+    rng = np.random.default_rng(seed)
+    vectors = rng.normal(size=(600, 40)).astype(np.float32)
+    vectors[np.arange(600), np.arange(600) % 20] += 4
+    pool = Points(csr_array((600, 0), dtype=np.float32), unit(vectors - vectors.mean(axis=0)))
+    model = replace(Linear.zero(pool, 20), dense=np.eye(40, 20, dtype=np.float32))
+    model = model.shifted(-0.4 * (np.arange(20) == 0))
+    before, after = model(pool).std(axis=0), SelfTraining(pool)(model, 0.25)(pool).std(axis=0)
+    assert after[0] > 0.9 * before[0]
+
+
 def test_a_model_that_knows_nothing_learns_nothing():
     pool, _, _ = two_groups(0.5, 0)
     assert np.abs(SelfTraining(pool)(Linear.zero(pool, 3), 0.6)(pool)).max() < 1e-4

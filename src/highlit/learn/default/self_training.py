@@ -25,6 +25,8 @@ class SelfTraining:
         for _ in range(ROUNDS):
             guesses = softmax(BOLDNESS * classes**0.5 / size * taught(self.pool))
             dense = self._inverse @ (self.pool.dense.T @ (guesses - guesses.mean(axis=0)))
+            # Each class keeps its spread, or those that are seldom guessed would fade with every round.
+            dense *= first.std(axis=0) / (self.pool.dense @ dense).std(axis=0).clip(1e-6)
             own = replace(Linear.zero(self.pool, classes), dense=dense).standard(self.pool) * size
             taught = model * (1 - share) + own.shifted(first.mean(axis=0)) * share
         return taught
