@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from highlit.formats import read
     from highlit.project import Project
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = ["Classifier", "Evidence", "Highlight", "InputError", "Project", "Record", "read"]
 
 # Loaded on first use, so that `import highlit` stays instant.
