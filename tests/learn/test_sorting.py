@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from highlit import Highlight, Record
+from highlit import Classifier, Highlight, Record, demo
 from highlit.learn.default import calibration
 from highlit.learn.loop import Loop
 from highlit.learn.protocol import Example, Lesson
@@ -47,3 +47,19 @@ def test_highlights_of_one_class_teach_attention_more_cautiously():
         return space.passages(corpus, [4]).attention(space.salience).data[0]
 
     assert attention() < attention("a") < attention("a", "b")
+
+
+@pytest.mark.parametrize("stock_label", [None, "blank"])
+def test_many_copies_of_a_stock_answer_do_not_spoil_the_rest(stock_label):
+    messages, stock = demo.messages()[:200], "No comment."
+    texts, labels = [one.text for one in messages], [one.labels[0] for one in messages]
+    taught = [*zip(texts[:20], labels[:20], strict=True), *[(stock, stock_label)] * bool(stock_label)]
+
+    def accuracy(copies):
+        model = Classifier(encoder="none").fit(
+            *zip(*taught, strict=True), unlabelled=texts + [stock] * copies
+        )
+        assert not stock_label or model.predict([stock])[0] == stock_label
+        return np.mean(np.array(model.predict(texts)) == labels)
+
+    assert accuracy(1000) > accuracy(1) - 0.02

@@ -59,7 +59,10 @@ class Space:
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """A sample of the corpus. `stretch` favours the directions in which it varies, as classes tend to."""
+    """A sample of the corpus. `stretch` favours the directions in which it varies, as classes tend to.
+
+    A text counts once, or a stock answer such as "No comment" would be all that the pool teaches.
+    """
 
     space: Space
     rows: Rows
@@ -73,7 +76,10 @@ class Pool:
 
     @classmethod
     def _sampled(cls, corpus: Corpus, encoder: str | None, seed: int) -> Self:
-        rows = working_set(corpus, np.arange(len(corpus)), seed)
+        sample = {
+            row: corpus.records[row] for row in working_set(corpus, np.arange(len(corpus)), seed).tolist()
+        }
+        rows = np.array([*{(record.title, record.text): row for row, record in sample.items()}.values()])
         documents = of_rows(corpus, encoder, rows)
         passage_centre = np.mean([own.mean(axis=0) for own in documents], axis=0)
         passages, even = Passages.of(documents, passage_centre), np.zeros_like(passage_centre)
