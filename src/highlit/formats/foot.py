@@ -50,19 +50,28 @@ class Foot:
         rows = [row for number, row in known.items() if number >= start]
         strays = [_is_stray(row, [_texts(self.heading), *above]) for row in rows]
         shaped = all(stray or _word(row) in names.SUMMARIES for row, stray in zip(rows, strays, strict=True))
-        if above and shaped and (strays[0] or self._is_totals(rows[0], above, count)):
+        if above and shaped and (all(strays) or self._is_totals(rows[strays.index(False)], above, count)):
             return ["a stray cell" if stray else "a row of totals" for stray in strays]
         return []
 
     def _is_totals(self, row: Texts, above: list[Texts], count: int) -> bool:
         """A document can read "Total", too. So the word or a figure must be out of place in its column."""
-        ids = [column for column, name in _texts(self.heading).items() if normal(name) in names.USUAL["id"]]
+        ids = self._columns("id")
         (first, words), *others = [(one, [own[one] for own in above if one in own]) for one in row]
         if _word(row) not in names.TOTALS or _word(row) in map(normal, words):
             return False
         if first in ids or (words and all(map(_FIGURE.fullmatch, words))):
             return True
-        return any(_stands_out(_number(row[one]), texts, count) for one, texts in others if one not in ids)
+        figures = {one: _number(row[one]) for one, _ in others}
+        odd = {
+            one for one, texts in others if _stands_out(figures[one], texts, count, count > len(above))
+        } - ids
+        new_id = any(figures[one] != count for one in ids & figures.keys())
+        return bool(odd) and not new_id and self._columns("year", "label") & figures.keys() <= odd
+
+    def _columns(self, *roles: str) -> set[int]:
+        usual = {name for role in roles for name in names.USUAL[role]}
+        return {column for column, name in _texts(self.heading).items() if normal(name) in usual}
 
 
 def _is_stray(row: Texts, above: list[Texts]) -> bool:
@@ -76,13 +85,18 @@ def _word(row: Texts) -> str:
     return normal(first) if len(first) <= _LONGEST_WORD and all(map(_FIGURE.fullmatch, rest)) else ""
 
 
-def _stands_out(figure: float, column: list[str], count: int) -> bool:
-    """Whether the figure is a count or a sum rather than one more value, such as a year or a label."""
+def _stands_out(figure: float, column: list[str], count: int, partial: bool) -> bool:
+    """Whether the figure is a count or a sum rather than one more value, such as a year or a label.
+
+    A `partial` column of 0 and 1 may show none of the few rows that it marks.
+    """
     values = [_number(text) for text in column if _FIGURE.fullmatch(text)]
     amounts = sum(value > 0 for value in values) > 1 and min(values) >= 0
     sums_up = amounts and figure >= 0.99 * sum(values) and figure > max(values)  # they may be rounded
     among_words = bool(column) and not values
-    return figure > 1 and figure not in values and (figure == count or sums_up or among_words)
+    of_marks = partial and set(values) <= {0, 1} and sum(values) <= figure <= count
+    counts = figure > 1 and figure.is_integer() and (figure == count or among_words or of_marks)
+    return figure not in values and (sums_up or counts)
 
 
 def _number(figure: str) -> float:
