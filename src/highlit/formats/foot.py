@@ -62,10 +62,8 @@ class Foot:
             return False
         if first in ids or (words and all(map(_FIGURE.fullmatch, words))):
             return True
-        figures = {one: _number(row[one]) for one, _ in others}
-        odd = {
-            one for one, texts in others if _stands_out(figures[one], texts, count, count > len(above))
-        } - ids
+        figures, partial = {one: _number(row[one]) for one, _ in others}, count > len(above)
+        odd = {one for one, texts in others if _stands_out(figures[one], texts, count, partial)} - ids
         new_id = any(figures[one] != count for one in ids & figures.keys())
         return bool(odd) and not new_id and self._columns("year", "label") & figures.keys() <= odd
 
